@@ -1,0 +1,133 @@
+"""The shared types: boxes as parallel arrays, and a track."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_COLUMNS = {
+    "confidence": np.float32,
+    "frame": np.int64,
+    "seconds": np.float64,
+    "tracker_id": np.int64,
+    "observed": np.bool_,
+}
+
+
+class Boxes:
+    """Boxes in one frame or in many. A scalar argument applies to every box.
+
+    Attributes
+    ----------
+    xyxy : (n, 4) left, top, right, bottom in pixels from 0; right and bottom are exclusive.
+    confidence : (n,) scores in 0..1.
+    frame, seconds : (n,) frame number from 0 and time, both from the start of the file.
+    tracker_id : (n,) identity, or -1.
+    observed : (n,) False where tracking filled a gap.
+    """
+
+    __slots__ = ("confidence", "frame", "observed", "seconds", "tracker_id", "xyxy")
+    xyxy: np.ndarray
+    confidence: np.ndarray
+    frame: np.ndarray
+    seconds: np.ndarray
+    tracker_id: np.ndarray
+    observed: np.ndarray
+
+    def __init__(
+        self,
+        xyxy: ArrayLike = (),
+        confidence: ArrayLike = 1.0,
+        frame: ArrayLike = 0,
+        seconds: ArrayLike = 0.0,
+        tracker_id: ArrayLike = -1,
+        observed: ArrayLike = True,
+    ) -> None:
+        corners = np.asarray(xyxy, np.float32)
+        if corners.size and (corners.ndim != 2 or corners.shape[1] != 4):
+            raise ValueError(f"xyxy must have shape (n, 4), not {corners.shape}")
+        self.xyxy = corners.reshape(-1, 4)
+        count = len(self.xyxy)
+        given = (confidence, frame, seconds, tracker_id, observed)
+        for (name, dtype), value in zip(_COLUMNS.items(), given, strict=True):
+            column = np.asarray(value, dtype)
+            if column.ndim == 0:
+                column = column.repeat(count)
+            elif column.shape != (count,):
+                raise ValueError(f"{name} must have shape ({count},), not {column.shape}")
+            setattr(self, name, column)
+
+    def __len__(self) -> int:
+        return len(self.xyxy)
+
+    def __getitem__(self, rows: Any) -> "Boxes":
+        """Select by mask, indices or slice. One index gives Boxes of length one."""
+        rows = [rows] if isinstance(rows, int | np.integer) else rows
+        return Boxes(**{name: getattr(self, name)[rows] for name in self.__slots__})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Boxes) and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in self.__slots__
+        )
+
+    def __repr__(self) -> str:
+        return f"Boxes({', '.join(f'{name}={getattr(self, name)!r}' for name in ('xyxy', *_COLUMNS))})"
+
+    def replace(self, **columns: ArrayLike) -> "Boxes":
+        """Return the same boxes with some columns changed."""
+        return Boxes(**{name: getattr(self, name) for name in self.__slots__} | columns)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Boxes"]) -> "Boxes":
+        parts = [cls(), *parts]
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in cls.__slots__})
+
+
+@dataclass
+class Track:
+    """One object's presence in one file.
+
+    Attributes
+    ----------
+    boxes : one box a frame, in order of frame.
+    descriptor : (d,) float32, how the object looks on average.
+    thumbnail : a JPEG file of its clearest view.
+    """
+
+    boxes: Boxes
+    descriptor: np.ndarray
+    thumbnail: bytes
+
+
+def sizes(xyxy: np.ndarray) -> np.ndarray:
+    """Width and height, (..., 2)."""
+    return xyxy[..., 2:] - xyxy[..., :2]
+
+
+def centres(xyxy: np.ndarray) -> np.ndarray:
+    """Centre x and y, (..., 2)."""
+    return (xyxy[..., :2] + xyxy[..., 2:]) / 2
+
+
+def areas(xyxy: np.ndarray) -> np.ndarray:
+    return (xyxy[..., 2] - xyxy[..., 0]) * (xyxy[..., 3] - xyxy[..., 1])
+
+
+def from_centres(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Corners, (..., 4), of boxes with these centres and sizes."""
+    return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
+
+
+def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Area shared by each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
+    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
+    np.maximum(sides, 0, out=sides)
+    return sides[..., 0] * sides[..., 1]
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Intersection over union of each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
+    shared = intersections(first, second)
+    return shared / (areas(first)[:, None] + areas(second) - shared + 1e-9)

@@ -1,0 +1,1 @@
+"""The detector that is learned from motion."""
