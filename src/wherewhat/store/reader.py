@@ -1,0 +1,160 @@
+"""Reading the store of one scan."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from wherewhat.boxes import Boxes
+from wherewhat.errors import StoreError
+from wherewhat.store import schema
+
+_REMEDY = "Make it again with `wherewhat run`."
+
+
+class Store:
+    """A read-only store. Close it, or use it in a `with` block. Damage raises `StoreError` when met."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        except sqlite3.Error as error:
+            raise StoreError(f"{path}: cannot be read ({error}). Check its permissions.") from error
+        try:
+            self._check_format()
+        except StoreError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def files(self) -> pl.DataFrame:
+        """Columns: file, name, width, height, fps, status, seconds, frames, notes (a list)."""
+        columns = {"file": int, "name": str, "width": int, "height": int, "fps": float}
+        columns |= {"status": str, "seconds": float, "frames": int, "notes": str}
+        files = self._table("files", "file", columns)
+        try:
+            return files.with_columns(pl.col("notes").str.json_decode(pl.List(pl.String)))
+        except pl.exceptions.PolarsError as error:
+            raise self._damaged("a file's notes") from error
+
+    def tracks(self) -> pl.DataFrame:
+        """Columns: track, file, label, first_frame, last_frame, their times start and end, mean score."""
+        columns = {"track": int, "file": int, "label": str, "first_frame": int, "last_frame": int}
+        return self._table("tracks", "track", columns | {"start": float, "end": float, "score": float})
+
+    def observed(self) -> pl.DataFrame:
+        """Columns: file, start, end. The intervals are in order and do not touch."""
+        return self._table("observed", "file, start", {"file": int, "start": float, "end": float})
+
+    def changes(self) -> pl.DataFrame:
+        """Columns: file, seconds, kind."""
+        return self._table("changes", "file, seconds", {"file": int, "seconds": float, "kind": str})
+
+    def boxes(self, file: int | None = None, batch: int = 65536) -> Iterator[tuple[int, Boxes]]:
+        """Yield a file's number and about `batch` of its boxes, in order of file, track and frame.
+
+        All files are read unless one is given. A long track may go on in the next batch.
+        """
+        where, values = ("", ()) if file is None else ("WHERE file = ?", (int(file),))
+        query = f"SELECT file, track, crc32, records FROM boxes {where} ORDER BY file, track, rowid"
+        waiting: list[tuple[int, bytes]] = []
+        current = size = 0
+        for owner, track, checksum, blob in self._rows(query, *values):
+            if not isinstance(blob, bytes) or zlib.crc32(blob) != checksum:
+                raise self._damaged(f"the boxes of track {track}")
+            if waiting and (owner != current or size >= batch * schema.BOX_RECORD.itemsize):
+                yield current, _unpack(waiting)
+                waiting, size = [], 0
+            waiting.append((track, blob))
+            current, size = owner, size + len(blob)
+        if waiting:
+            yield current, _unpack(waiting)
+
+    def thumbnail(self, track: int) -> bytes:
+        """A JPEG file of the track's clearest view."""
+        return self._look("thumbnail", track)
+
+    def descriptor(self, track: int) -> np.ndarray:
+        """How the track looks on average, (d,) float32."""
+        return np.frombuffer(self._look("descriptor", track), schema.DESCRIPTOR)
+
+    def background(self, file: int, seconds: float) -> bytes | None:
+        """A JPEG file of the empty scene: the last up to this time, else the file's first, else None."""
+        query = "SELECT jpeg FROM backgrounds WHERE file = ? AND seconds {} LIMIT 1"
+        moment = (int(file), float(seconds))
+        earlier = self._value(query.format("<= ? ORDER BY seconds DESC"), *moment)
+        return earlier or self._value(query.format("> ? ORDER BY seconds"), *moment)
+
+    def info(self, key: str) -> Any:
+        """The value that was set under this key, or None."""
+        try:
+            return json.loads(self._value("SELECT json FROM info WHERE key = ?", key) or "null")
+        except ValueError as error:
+            raise self._damaged(f"the entry {key!r}") from error
+
+    def _check_format(self) -> None:
+        if self._value("PRAGMA application_id") != schema.APPLICATION_ID:
+            raise StoreError(f"{self.path}: is not a wherewhat store. {_REMEDY}")
+        if (version := self._value("PRAGMA user_version")) > schema.VERSION:
+            raise StoreError(
+                f"{self.path}: has format version {version}, and this wherewhat reads up to "
+                f"{schema.VERSION}. Upgrade wherewhat."
+            )
+
+    def _look(self, column: str, track: int) -> bytes:
+        if (value := self._value(f"SELECT {column} FROM looks WHERE track = ?", int(track))) is None:
+            raise StoreError(f"{self.path}: has no track {track}. Choose one from events.csv.")
+        return value
+
+    def _table(self, name: str, order: str, columns: dict[str, type]) -> pl.DataFrame:
+        rows = list(self._rows(f"SELECT {', '.join(columns)} FROM {name} ORDER BY {order}"))
+        try:
+            return pl.DataFrame(rows, schema=columns, orient="row")
+        except pl.exceptions.PolarsError as error:
+            raise self._damaged(f"the table {name}") from error
+
+    def _value(self, query: str, *values: Any) -> Any:
+        return next(self._rows(query, *values), [None])[0]
+
+    def _rows(self, query: str, *values: Any) -> Iterator[Any]:
+        try:
+            # Not `yield from`, which would close the cursor of an abandoned read after its connection.
+            for row in self._connection.execute(query, values):  # noqa: UP028
+                yield row
+        except sqlite3.ProgrammingError:
+            raise  # Used after closing or from another thread: the file is not at fault.
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise self._damaged(str(error).partition("\n")[0]) from error
+
+    def _damaged(self, where: str) -> StoreError:
+        return StoreError(f"{self.path}: is damaged ({where}). {_REMEDY}")
+
+
+def open_store(folder: str | Path) -> Store:
+    """Open a results folder's store, or raise `StoreError` if it is missing, damaged or too new."""
+    path = Path(folder) / schema.FILE_NAME
+    if not path.is_file():
+        raise StoreError(f"{folder}: holds no {schema.FILE_NAME}. Give a folder that `wherewhat run` wrote.")
+    return Store(path)
+
+
+def _unpack(parts: list[tuple[int, bytes]]) -> Boxes:
+    tracks, blobs = zip(*parts, strict=True)
+    records = np.frombuffer(b"".join(blobs), schema.BOX_RECORD)
+    counts = [len(blob) // records.itemsize for blob in blobs]
+    columns = {name: records[name].copy() for name in schema.BOX_RECORD.names or ()}
+    return Boxes(**columns, tracker_id=np.repeat(tracks, counts))
