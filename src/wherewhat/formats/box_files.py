@@ -1,0 +1,72 @@
+"""Writing a stream of boxes as MOTChallenge or CSV."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from wherewhat.boxes import Boxes, sizes
+from wherewhat.errors import UsageError
+from wherewhat.formats.mot import mot_columns
+from wherewhat.formats.spreadsheet import write_csv
+from wherewhat.store.text import printable
+
+_BUFFERED_BOXES = 8192
+
+
+def write_boxes(path: str | Path, batches: Iterable[tuple[str, Boxes]]) -> None:
+    """Write pairs of a recording's name and some of its boxes in the order given, in bounded memory.
+
+    The ending picks the format: `.txt` is MOTChallenge, which holds one recording, and `.csv` has a
+    header, names and times. Another raises `UsageError` before any batch is taken.
+    """
+    match Path(path).suffix.lower():
+        case ".csv":
+            write_csv(path, _tables(batches))
+        case ".txt":
+            write_csv(path, map(mot_columns, _tables(_of_one_recording(path, batches))), header=False)
+        case _:
+            raise UsageError(f"{path}: the ending names no format for boxes. Use .csv, or .txt for MOT.")
+
+
+def _of_one_recording(path: str | Path, batches: Iterable[tuple[str, Boxes]]) -> Iterator[tuple[str, Boxes]]:
+    names = set()
+    for name, boxes in batches:
+        names.add(name)
+        if len(names) > 1:
+            raise UsageError(f"{path}: a MOTChallenge file holds one recording. Use .csv for several.")
+        yield name, boxes
+
+
+def _tables(batches: Iterable[tuple[str, Boxes]]) -> Iterator[pl.DataFrame]:
+    """Gather small batches, since each table has a fixed cost. There is always one, for the header."""
+    waiting: list[Boxes] = []
+    current, count = "", 0
+    for name, boxes in batches:
+        if not len(boxes):
+            continue
+        if waiting and (name != current or count >= _BUFFERED_BOXES):
+            yield _table(current, waiting)
+            waiting, count = [], 0
+        waiting.append(boxes)
+        current, count = name, count + len(boxes)
+    yield _table(current, waiting)
+
+
+def _table(name: str, parts: list[Boxes]) -> pl.DataFrame:
+    boxes = Boxes.concatenate(parts)
+    corners = boxes.xyxy.astype(np.float64).round(2)
+    width, height = sizes(corners).round(2).T
+    return pl.DataFrame({"frame": boxes.frame}).select(
+        file=pl.lit(printable(name)),
+        frame="frame",
+        seconds=pl.Series(boxes.seconds.round(6)),
+        track=pl.Series(boxes.tracker_id).replace(-1, None),
+        label=pl.lit("object"),
+        left=pl.Series(corners[:, 0]),
+        top=pl.Series(corners[:, 1]),
+        width=pl.Series(width),
+        height=pl.Series(height),
+        score=pl.Series(boxes.confidence),  # Not rounded: ties would change a ranking.
+    )
