@@ -1,0 +1,57 @@
+"""Values as the report's template shows them."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from wherewhat.video import jpeg
+
+
+def duration(seconds: float) -> str:
+    """A length of time, such as 4.2 s, 3 min 5 s or 2 h 10 min."""
+    if seconds < 59.95:
+        return f"{round(seconds, 1):g} s"
+    if seconds < 3599.5:
+        return "{} min {} s".format(*divmod(round(seconds), 60))
+    return "{:,} h {} min".format(*divmod(round(seconds / 60), 60))
+
+
+def offset(seconds: float) -> str:
+    """A time from the start, as a video player shows it."""
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fact(value: Any) -> str:
+    """Any JSON value, for reading."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        case list():
+            return ", ".join(map(fact, value))
+        case dict():
+            return "; ".join(f"{key.replace('_', ' ')} {fact(item)}" for key, item in value.items())
+    return "none" if value is None else value
+
+
+def embedded(picture: bytes | np.ndarray) -> str:
+    """An address that holds a JPEG file, or an RGB picture as one."""
+    encoded = picture if isinstance(picture, bytes) else jpeg(picture, quality=88)
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded).decode()}"
+
+
+def css_colour(rgb: tuple[int, int, int]) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*rgb)
+
+
+FILTERS = {f.__name__: f for f in (counted, css_colour, duration, embedded, fact, offset)}
