@@ -1,0 +1,79 @@
+"""Opening a local file with FFmpeg, and nothing but that file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from wherewhat.errors import VideoError
+from wherewhat.video._pixels import MAX_SIDE
+
+# Formats that name other files or addresses, and those that draw any text as a picture.
+_NOT_RECORDINGS = {"concat", "dash", "hls", "image2", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub"}
+_NOT_RECORDINGS |= {"adf", "bin", "idf", "tty", "xbin"}
+_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": ",".join(sorted(av.formats_available - _NOT_RECORDINGS)),
+}
+_MAX_FAILURES_IN_A_ROW = 1000
+
+
+class Container:
+    """An open file and its video stream."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self.file: InputContainer = av.open(
+                f"file:{path}", container_options=_OPTIONS, metadata_errors="replace"
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise VideoError(f"{path}: {_why_unopened(path)}") from error
+        streams = [s for s in self.file.streams.video if not s.disposition & Disposition.attached_pic]
+        decodable = [stream for stream in streams if stream.codec_context]
+        if not decodable:
+            self.close()
+            raise VideoError(
+                f"{path}: its video is in an unknown coding. Export it from the recorder as H.264."
+                if streams
+                else f"{path}: holds no video, only sound or other data. Choose a file with pictures."
+            )
+        self.stream = max(decodable, key=lambda stream: stream.width * stream.height)
+        self.decoder = self.stream.codec_context
+        self.decoder.thread_count = 1
+        self.decoder.options = {"max_pixels": str(MAX_SIDE**2)}
+        self.unreadable_parts = 0
+
+    def packets(self, *, all_streams: bool = False) -> Iterator[av.Packet]:
+        """The packets from the present position on, stepping over what cannot be read."""
+        failures = 0
+        while failures < _MAX_FAILURES_IN_A_ROW:
+            try:
+                for packet in self.file.demux() if all_streams else self.file.demux(self.stream):
+                    if packet.size:
+                        failures = 0
+                        yield packet
+                return
+            except av.FFmpegError:
+                self.unreadable_parts += failures == 0
+                failures += 1
+
+    def close(self) -> None:
+        self.file.close()
+
+
+def _why_unopened(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            start = file.read(8)
+    except OSError as error:
+        return f"cannot be opened ({error.strerror}). Check the name and the permissions."
+    if not start:
+        return "is empty. Copy or export the recording again."
+    if start[4:] == b"ftyp":
+        return (
+            "is an MP4 without a usable index, as when recording was cut off. "
+            "Export it again, or rebuild the index with a repair tool such as untrunc."
+        )
+    return "is not a video in a known format. Give a video file or a folder of numbered images."

@@ -1,0 +1,146 @@
+"""Decoding from any key frame, with each picture under its number in the whole file."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+
+from wherewhat.video._container import Container
+from wherewhat.video._index import Index
+from wherewhat.video._packets import MISSING, is_placeholder
+from wherewhat.video._source import Picture
+
+
+class Decoding:
+    """One pass through a file, which holds it open until closed."""
+
+    def __init__(self, path: Path, index: Index) -> None:
+        self._path, self._index = path, index
+        self._container = Container(path)
+        self._at_start = True
+
+    def close(self) -> None:
+        self._container.close()
+
+    def pictures(self, wanted: Sequence[int], exact: bool) -> Iterator[Picture]:
+        timeline = self._index.timeline
+        done = 0
+        while done < len(wanted):
+            key = timeline.key_before(wanted[done])
+            for picture in self._reaching(key, wanted[done] if exact else None):
+                if picture.number < wanted[done]:
+                    continue
+                reached = bisect_left(wanted, picture.number + 1, done)
+                if not exact or wanted[reached - 1] == picture.number:
+                    yield picture
+                done = reached
+                if done == len(wanted):
+                    return
+                following = wanted[done]
+                if following > picture.number + 1 < timeline.keys[timeline.key_before(following)]:
+                    break
+            else:
+                return
+
+    def _reaching(self, key: int, number: int | None) -> Iterator[Picture]:
+        """Pictures from this key frame on, or from the one before if that is needed for frame `number`."""
+        pictures = self._from_key(key)
+        first = list(islice(pictures, 1))
+        if key and number is not None and (not first or first[0].number > number or first[0].damaged):
+            return self._from_key(key - 1)
+        return chain(first, pictures)
+
+    def _from_key(self, key: int) -> Iterator[Picture]:
+        index = self._index
+        packets = self._packets_from(key)
+        decoder = self._container.decoder
+        key_rows = set(index.key_rows[key:].tolist())
+        latest = int(index.timeline.keys[key]) - 1
+        # Damage spreads from a packet to all that follow it, up to the next key frame.
+        group_of: dict[int, int] = {}
+        damaged_from: dict[int, int] = {}
+        group = 0
+        for row, packet in chain(packets, [(len(index.numbers), None)]):
+            group = row if row in key_rows else group
+            if row in index.loss_rows and row != group:
+                damaged_from.setdefault(group, row)
+            if packet is not None:
+                # The decoder hands this on to the picture, however it reorders them.
+                packet.pts = packet.dts = row
+                group_of[row] = group
+            try:
+                decoded = decoder.decode(packet)
+            except av.FFmpegError:
+                damaged_from.setdefault(group, row)
+                continue
+            for place, pixels in enumerate(decoded):
+                source = row if pixels.pts is None else pixels.pts
+                own_group = group_of.pop(source, group)
+                if pixels.is_corrupt:
+                    damaged_from[own_group] = min(source, damaged_from.get(own_group, source))
+                if not index.counted:
+                    number = int(index.numbers[source]) if source < len(index.numbers) else -1
+                elif pixels.key_frame:
+                    # A key frame is shown after any that are stored behind it and leave the decoder first.
+                    behind = decoder.reorder_depth if packet is not None else len(decoded) - place
+                    number = max(latest + 1, int(index.numbers[max(source, row - behind)]))
+                else:
+                    number = latest + 1
+                if latest < number < len(index.timeline.times):
+                    latest = number
+                    yield Picture(number, pixels, source >= damaged_from.get(own_group, source + 1))
+
+    def _packets_from(self, key: int) -> Iterator[tuple[int, av.Packet]]:
+        """Rows and packets from a key frame to the last that was indexed."""
+        row = int(self._index.key_rows[key])
+        packets = self._sought(key) if key else None
+        if packets is None:
+            if not self._at_start:
+                self._container.close()
+                self._container = Container(self._path)
+            packets = islice(self._packets(), row, None)
+        self._at_start = False
+        return zip(range(row, len(self._index.numbers)), packets, strict=False)
+
+    def _packets(self) -> Iterator[av.Packet]:
+        return (packet for packet in self._container.packets() if not is_placeholder(packet))
+
+    def _sought(self, key: int) -> Iterator[av.Packet] | None:
+        """The packets from a key frame on, or None if seeking does not provably arrive there."""
+        index, container = self._index, self._container
+        if self._at_start:
+            # Some encoders describe the stream in its first packet only.
+            with suppress(av.FFmpegError):
+                container.decoder.decode(next(self._packets(), None))
+            self._at_start = False
+        row = anchor = int(index.key_rows[key])
+        while anchor and index.positions[anchor] < 0:
+            anchor -= 1
+        position = int(index.positions[anchor])
+        for earlier in (key, key - 1):
+            try:
+                self._seek(earlier)
+            except av.FFmpegError:
+                continue
+            packets = self._packets()
+            found = next((p for p in packets if p.pos is not None and p.pos >= position), None)
+            if found is not None and found.pos == position:
+                arrived = list(islice(chain([found], packets), row - anchor, row - anchor + 1))
+                if arrived and arrived[0].size == index.sizes[row]:
+                    return chain(arrived, packets)
+        return None
+
+    def _seek(self, key: int) -> None:
+        index, file = self._index, self._container.file
+        stamp = int(index.key_stamps[key])
+        unreliable_clock = av.format.Flags.ts_discont.value | av.format.Flags.no_timestamps.value
+        if stamp == MISSING or file.format.flags & unreliable_clock:
+            row = int(index.key_rows[key])
+            # Start some packets early: the parser needs a run-up, and not every packet has a position.
+            known = index.positions[max(0, row - 64) : max(1, row - 1)]
+            file.seek(max(0, int(known.max())), unsupported_byte_offset=True)
+        else:
+            file.seek(stamp, stream=self._container.stream)

@@ -1,0 +1,128 @@
+"""One decoded picture, converted only when asked."""
+
+import math
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from numpy.typing import ArrayLike
+
+from wherewhat.video._display import Display, deep_grey, is_deep_grey
+from wherewhat.video._pixels import Size, checked_size, planes_from_rgb, resized, rgb_from_planes
+
+_PLANAR_8_BIT = {f"yuv{full}{layout}p" for full in ("", "j") for layout in (411, 420, 422, 440, 444)}
+# Gain and offset of Y, Cb and Cr from studio range (16..235, 16..240) to full range.
+_TO_FULL_RANGE = [(255 / 219, -16 * 255 / 219), *[(255 / 224, 128 - 128 * 255 / 224)] * 2]
+_NO_COLOUR = np.full((1, 1), 128, np.uint8)
+
+
+class Frame:
+    """A picture of a recording. Every conversion gives it as displayed.
+
+    Attributes
+    ----------
+    index : its number in the whole file, from 0.
+    seconds : its time from the start of the file.
+    damaged : True from a loss of data to the next key frame, when the picture may be smeared.
+    """
+
+    __slots__ = ("_display", "_levels", "_picture", "_stored", "damaged", "index", "seconds")
+
+    def __init__(
+        self,
+        index: int,
+        seconds: float,
+        damaged: bool,
+        picture: VideoFrame,
+        display: Display,
+        levels: tuple[float, float],
+    ) -> None:
+        self.index, self.seconds, self.damaged = index, seconds, damaged
+        self._picture, self._display, self._levels = picture, display, levels
+        self._stored: tuple[list[np.ndarray], bool, bool] | None = None
+
+    def __repr__(self) -> str:
+        return f"Frame(index={self.index}, seconds={self.seconds:.3f}, damaged={self.damaged})"
+
+    def planes(self, size: Size) -> np.ndarray:
+        """Full-range Y, Cb and Cr at `size` = (width, height), as contiguous uint8 (3, height, width)."""
+        return self._converted(checked_size(size))
+
+    def rgb(self, size: Size | None = None) -> np.ndarray:
+        """The picture as uint8 (height, width, 3), at `size` = (width, height) if one is given."""
+        return rgb_from_planes(self.planes(size or (self._display.width, self._display.height)))
+
+    def crop(self, xyxy: ArrayLike, longest: int) -> np.ndarray:
+        """RGB of a box in displayed pixels, shrunk if a side exceeds `longest`.
+
+        The box is widened to whole pixels and cut to the picture, and keeps at least one pixel.
+        """
+        x0, y0, x1, y1 = np.ravel(xyxy).tolist()
+        left, right = _whole_pixels(x0, x1, self._display.width)
+        top, bottom = _whole_pixels(y0, y1, self._display.height)
+        scale = min(1, longest / max(right - left, bottom - top))
+        size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
+        return rgb_from_planes(self._converted(size, (left, top, right, bottom)))
+
+    def _converted(self, size: Size, box: tuple[int, int, int, int] | None = None) -> np.ndarray:
+        if self._stored is None:
+            self._stored = _stored_planes(self._picture, self._levels)
+        stored, studio_range, bt709 = self._stored
+        display = self._display
+        planes = np.empty((3, size[1], size[0]), np.uint8)
+        for plane, target, (gain, offset) in zip(stored, planes, _TO_FULL_RANGE, strict=True):
+            if plane is _NO_COLOUR:
+                target.fill(128)
+                continue
+            part = display.stored_part(plane, *box) if box else plane
+            part = display.upright(resized(part, size[::-1] if display.transposed else size))
+            if studio_range:
+                cv2.addWeighted(part, gain, part, 0, offset, dst=target)
+            else:
+                target[:] = part
+        if bt709:
+            _bt709_to_bt601(planes)
+        return planes
+
+
+def _whole_pixels(start: float, stop: float, limit: int) -> tuple[int, int]:
+    first = min(max(math.floor(start), 0), limit - 1)
+    return first, min(max(math.ceil(stop), first + 1), limit)
+
+
+def _stored_planes(picture: VideoFrame, levels: tuple[float, float]) -> tuple[list[np.ndarray], bool, bool]:
+    """8-bit Y, Cb and Cr, each at its own resolution; whether in studio range; whether in BT.709."""
+    layout = picture.format
+    studio_range = bt709 = False
+    if layout.name == "gray":
+        planes = [picture.to_ndarray(), _NO_COLOUR, _NO_COLOUR]
+    elif layout.name not in _PLANAR_8_BIT and is_deep_grey(picture):
+        black, white = levels
+        grey, gain = deep_grey(picture), 255 / (white - black)
+        planes = [cv2.addWeighted(grey, gain, grey, 0, -black * gain, dtype=cv2.CV_8U), *[_NO_COLOUR] * 2]
+    elif layout.is_rgb or layout.has_palette or len(layout.components) < 3:
+        planes = list(planes_from_rgb(picture.to_ndarray(format="rgb24"), (picture.width, picture.height)))
+    else:
+        studio_range = picture.color_range != ColorRange.JPEG and not layout.name.startswith("yuvj")
+        bt709 = picture.colorspace == Colorspace.ITU709
+        eight_bit = picture
+        if layout.name not in _PLANAR_8_BIT:
+            eight_bit = VideoReformatter().reformat(picture, format="yuv420p", threads=1)
+        planes = [
+            np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+            for plane in eight_bit.planes
+        ]
+    if picture.interlaced_frame:
+        # One field is one instant, so it has no combing.
+        planes = [plane if plane is _NO_COLOUR else plane[::2] for plane in planes]
+    return planes, studio_range, bt709
+
+
+def _bt709_to_bt601(planes: np.ndarray) -> None:
+    def mixed(of_blue: float, of_red: float) -> np.ndarray:
+        return cv2.addWeighted(blue, of_blue, red, of_red, 128 * (1 - of_blue - of_red))
+
+    luma, blue, red = planes
+    cv2.addWeighted(luma, 1, mixed(0.1016, 0.1961), 1, -128, dst=luma)
+    blue[:], red[:] = mixed(0.9899, -0.1107), mixed(-0.0725, 0.9834)

@@ -1,0 +1,58 @@
+"""Conversions between pictures held as arrays.
+
+Planes are uint8 (3, height, width): Y, Cb and Cr as in JPEG, that is BT.601 at full range.
+A size is always (width, height).
+"""
+
+import cv2
+import numpy as np
+
+from wherewhat.errors import UsageError
+
+Size = tuple[int, int]
+
+MAX_SIDE = 16_384
+
+
+def checked_size(size: Size) -> Size:
+    width, height = map(int, size)
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
+        raise UsageError(f"size is {width}x{height}. Give a width and a height from 1 to {MAX_SIDE}.")
+    return width, height
+
+
+def resized(image: np.ndarray, size: Size) -> np.ndarray:
+    """The image at `size`, averaged where it shrinks. The image itself if it has that size."""
+    # A linear step of at most two misses no pixel, and OpenCV's area filter is slow at other factors.
+    while image.shape[1::-1] != size:
+        step = max(size[0], (image.shape[1] + 1) // 2), max(size[1], (image.shape[0] + 1) // 2)
+        image = cv2.resize(image, step, interpolation=cv2.INTER_LINEAR)
+    return image
+
+
+def planes_from_rgb(rgb: np.ndarray, size: Size) -> np.ndarray:
+    """Planes at `size` of a uint8 (height, width, 3) picture."""
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        raise UsageError(f"rgb is {rgb.dtype} of shape {rgb.shape}. Give uint8 of shape (height, width, 3).")
+    luma, red, blue = cv2.split(cv2.cvtColor(resized(rgb, checked_size(size)), cv2.COLOR_RGB2YCrCb))
+    return np.stack([luma, blue, red])
+
+
+def rgb_from_planes(planes: np.ndarray) -> np.ndarray:
+    """The uint8 (height, width, 3) picture that the planes hold."""
+    luma, blue, red = planes
+    return cv2.cvtColor(cv2.merge([luma, red, blue]), cv2.COLOR_YCrCb2RGB)
+
+
+def jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
+    """The picture as a JPEG file."""
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def from_jpeg(encoded: bytes) -> np.ndarray:
+    """The uint8 (height, width, 3) RGB picture in a JPEG file."""
+    bgr = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR) if encoded else None
+    if bgr is None:
+        raise UsageError(f"These {len(encoded)} bytes are not a JPEG picture.")
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
