@@ -43,10 +43,15 @@ class Container:
         self.decoder = self.stream.codec_context
         self.decoder.thread_count = 1
         self.decoder.options = {"max_pixels": str(MAX_SIDE**2)}
-        self.unreadable_parts = 0
+        flags = av.format.Flags(self.file.format.flags)
+        self.has_timestamps = (
+            av.format.Flags.no_timestamps not in flags and "_pipe" not in self.file.format.name
+        )
+        self.gave_up = False
+        self.seeks_by_time = self.has_timestamps and av.format.Flags.ts_discont not in flags
 
     def packets(self, *, all_streams: bool = False) -> Iterator[av.Packet]:
-        """The packets from the present position on, stepping over what cannot be read."""
+        """The packets from here on. Steps over what cannot be read, and sets `gave_up` if that fails."""
         failures = 0
         while failures < _MAX_FAILURES_IN_A_ROW:
             try:
@@ -56,8 +61,8 @@ class Container:
                         yield packet
                 return
             except av.FFmpegError:
-                self.unreadable_parts += failures == 0
                 failures += 1
+        self.gave_up = True
 
     def close(self) -> None:
         self.file.close()

@@ -57,14 +57,15 @@ class Decoding:
         index = self._index
         packets = self._packets_from(key)
         decoder = self._container.decoder
-        key_rows = set(index.key_rows[key:].tolist())
+        next_key = key
         latest = int(index.timeline.keys[key]) - 1
         # Damage spreads from a packet to all that follow it, up to the next key frame.
         group_of: dict[int, int] = {}
         damaged_from: dict[int, int] = {}
         group = 0
         for row, packet in chain(packets, [(len(index.numbers), None)]):
-            group = row if row in key_rows else group
+            if next_key < len(index.key_rows) and row == index.key_rows[next_key]:
+                group, next_key = row, next_key + 1
             if row in index.loss_rows and row != group:
                 damaged_from.setdefault(group, row)
             if packet is not None:
@@ -136,8 +137,7 @@ class Decoding:
     def _seek(self, key: int) -> None:
         index, file = self._index, self._container.file
         stamp = int(index.key_stamps[key])
-        unreliable_clock = av.format.Flags.ts_discont.value | av.format.Flags.no_timestamps.value
-        if stamp == MISSING or file.format.flags & unreliable_clock:
+        if stamp == MISSING or not self._container.seeks_by_time:
             row = int(index.key_rows[key])
             # Start some packets early: the parser needs a run-up, and not every packet has a position.
             known = index.positions[max(0, row - 64) : max(1, row - 1)]

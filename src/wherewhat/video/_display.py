@@ -64,10 +64,8 @@ def deep_grey(picture: VideoFrame) -> np.ndarray:
 def grey_levels(pictures: Iterable[VideoFrame]) -> tuple[float, float]:
     """The 16-bit values to show as black and white."""
     # Percentiles, because sensors have dead and hot pixels.
-    ranges = np.array(
-        [np.percentile(deep_grey(picture), [0.05, 99.95]) for picture in pictures] or [[0, 65535]]
-    )
-    low, high = float(ranges.min()), float(ranges.max())
+    ranges = [np.percentile(deep_grey(picture), [0.05, 99.95]) for picture in pictures]
+    low, high = (float(np.min(ranges)), float(np.max(ranges))) if ranges else (0, 65535)
     sensor_white = 2 ** max(8, int(high).bit_length()) - 1
     if high - low > sensor_white / 2:
         return 0, sensor_white

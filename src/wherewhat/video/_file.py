@@ -25,10 +25,9 @@ class VideoFile:
         self._path = path.absolute()
         with closing(Container(self._path)) as container:
             first, stamps = _first_picture(path, container)
-            stream, layout = container.stream, container.file.format
-            self.display = Display.of(first, float(stream.sample_aspect_ratio or 1))
+            self.display = Display.of(first, float(container.stream.sample_aspect_ratio or 1))
             self.deep_grey = is_deep_grey(first)
-            self._timed = not (layout.flags & av.format.Flags.no_timestamps.value or "_pipe" in layout.name)
+            self._timed = container.has_timestamps
             # Without timestamps FFmpeg makes up a rate; only the one in the bitstream is the camera's.
             own_fps = _nominal_fps(container, stamps) if self._timed else container.decoder.framerate
         self.fps = float((own_fps or fps if self._timed else fps or own_fps) or ASSUMED_FPS)

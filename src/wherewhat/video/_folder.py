@@ -54,13 +54,16 @@ def _numbered_images(folder: Path) -> tuple[list[str], set[str]]:
         parts = re.split(r"(\d+)", name.lower())
         if len(parts) > 1:
             series.setdefault(tuple(parts[::2]), []).append(([int(part) for part in parts[1::2]], name))
-    names = [name for _, name in sorted(max(series.values(), key=len, default=[]))]
+    longest = max(series.values(), key=len, default=[])
+    names = [name for _, name in sorted(longest)]
     return names, images.difference(names)
 
 
 def _load(path: Path) -> VideoFrame | None:
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        image: np.ndarray | None = cv2.imdecode(
+            np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
+        )
     except (OSError, cv2.error):
         return None
     if image is None:

@@ -95,6 +95,7 @@ def _stored_planes(picture: VideoFrame, levels: tuple[float, float]) -> tuple[li
     """8-bit Y, Cb and Cr, each at its own resolution; whether in studio range; whether in BT.709."""
     layout = picture.format
     studio_range = bt709 = False
+    planes: list[np.ndarray]
     if layout.name == "gray":
         planes = [picture.to_ndarray(), _NO_COLOUR, _NO_COLOUR]
     elif layout.name not in _PLANAR_8_BIT and is_deep_grey(picture):

@@ -67,7 +67,9 @@ def build_index(packets: Packets, container: Container, fps: float, timed: bool)
     holes, usual_steps = _holes(steps, fps)
     lost = _are_losses(holes, order, rows, kind, regular=len(holes) <= max(2, len(steps) // 20))
     gaps = lost | (steps[holes] > np.maximum(_SHORTEST_GAP_SECONDS, 4 * usual_steps))
-    last_step = float(np.median(steps[-5:])) if len(steps) else packets.last_duration * tick or 1 / fps
+    last_step = float(np.median(steps[-5:])) if len(steps) else 1 / fps
+    if timed and packets.last_duration:
+        last_step = min(last_step, packets.last_duration * tick)
 
     notes = []
     if undecodable:

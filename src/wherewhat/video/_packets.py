@@ -15,7 +15,8 @@ from wherewhat.video._source import MAX_FRAMES
 MISSING = -(2**63)
 # Scanning gives true presentation times, so the container's index serves only where a scan is slow.
 SCAN_UP_TO_BYTES = 32 << 20
-_PACKET = np.dtype([(name, np.int64) for name in ("pts", "dts", "pos", "size", "key", "hidden", "skipped")])
+_FIELDS = ("pts", "dts", "pos", "size", "key", "hidden", "skipped")
+_PACKET = np.dtype([(name, np.int64) for name in _FIELDS])
 
 
 @dataclass
@@ -27,14 +28,12 @@ class Packets:
     rows : pts and dts (or MISSING); pos and size in bytes; key; hidden, by an edit list; and
         skipped, the bytes since the last video packet that belong to no stream.
     last_duration : of the last packet, in ticks of the stream's clock; 0 if unknown.
-    ends_early : whether the header promises more.
-    unreadable_parts : how often the demuxer failed.
+    ends_early : whether the header promises more, or the rest cannot be read.
     """
 
     rows: np.ndarray
     last_duration: int
     ends_early: bool = False
-    unreadable_parts: int = 0
 
 
 def list_packets(path: Path, container: Container) -> Packets:
@@ -77,15 +76,15 @@ def _scanned(path: Path, container: Container) -> Packets:
                 )
             )
             skipped = 0
-            if len(values) > MAX_FRAMES * len(_PACKET):
+            if len(values) > MAX_FRAMES * len(_FIELDS):
                 raise _too_long(path)
     rows = np.frombuffer(values, _PACKET)
     if not len(rows):
         raise VideoError(f"{path}: holds no pictures any more. Copy or export the recording again.")
     final = last[video.index]
     cut = final.is_corrupt and len(rows) > 1
-    ends_early = cut or _header_promises_more(path, container, rows, list(last.values()))
-    return Packets(rows[:-1] if cut else rows, final.duration or 0, ends_early, container.unreadable_parts)
+    ends_early = cut or container.gave_up or _header_promises_more(path, container, rows, list(last.values()))
+    return Packets(rows[:-1] if cut else rows, final.duration or 0, ends_early)
 
 
 def _header_promises_more(path: Path, container: Container, rows: np.ndarray, last: list[av.Packet]) -> bool:
@@ -97,8 +96,8 @@ def _header_promises_more(path: Path, container: Container, rows: np.ndarray, la
         indexed_all = len(video.index_entries) == len(rows) and _riff_size(path) <= path.stat().st_size
         return int(rows["dts"][-1]) + 1 < video.frames and not indexed_all
     if kind.startswith(("matroska", "flv", "asf")) and container.file.duration:
-        ends = [((p.pts or 0) + (p.duration or 0)) * p.time_base for p in last if p.time_base]
-        ends.append(int(rows["pts"].max()) * (video.time_base or 0))
+        ends = [((p.pts or 0) + (p.duration or 0)) * float(p.time_base or 0) for p in last]
+        ends.append(int(rows["pts"].max()) * float(video.time_base or 0))
         leeway = max(0.25, 2 / float(video.guessed_rate or 1))
         return container.file.duration / av.time_base > max(ends) + leeway
     return False

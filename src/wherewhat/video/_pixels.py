@@ -23,10 +23,15 @@ def checked_size(size: Size) -> Size:
 
 def resized(image: np.ndarray, size: Size) -> np.ndarray:
     """The image at `size`, averaged where it shrinks. The image itself if it has that size."""
-    # A linear step of at most two misses no pixel, and OpenCV's area filter is slow at other factors.
-    while image.shape[1::-1] != size:
-        step = max(size[0], (image.shape[1] + 1) // 2), max(size[1], (image.shape[0] + 1) // 2)
-        image = cv2.resize(image, step, interpolation=cv2.INTER_LINEAR)
+    # OpenCV's area filter is slow except at a factor of two. So halve while that is exact, and end with
+    # a linear step, which misses no pixel at a factor below two.
+    while (now := image.shape[1::-1]) != size:
+        width, height = (n // 2 if n % 2 == 0 and n >= 2 * s else n for n, s in zip(now, size, strict=True))
+        if (width, height) != now:
+            image = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+        else:
+            far = width >= 2 * size[0] or height >= 2 * size[1]
+            image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if far else cv2.INTER_LINEAR)
     return image
 
 

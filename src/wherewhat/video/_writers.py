@@ -21,13 +21,14 @@ class Writer:
 
     def __init__(
         self,
+        file: av.container.OutputContainer,
         stream: av.VideoStream,
         shape: tuple[int, ...],
         fps: float,
         ticks_a_second: int,
         convert: Callable[[np.ndarray], av.VideoFrame],
     ) -> None:
-        self._stream, self._shape, self._convert = stream, shape, convert
+        self._file, self._stream, self._shape, self._convert = file, stream, shape, convert
         self._period, self._ticks_a_second = 1 / fps, ticks_a_second
         stream.time_base = stream.codec_context.time_base = Fraction(1, ticks_a_second)
         stream.codec_context.thread_count = 1
@@ -52,7 +53,7 @@ class Writer:
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
             packet.duration = max(1, round(self._period * self._ticks_a_second))
-            self._stream.container.mux(packet)
+            self._file.mux(packet)
 
 
 @contextmanager
@@ -68,7 +69,8 @@ def write_video(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
             raise UsageError(f"The picture is {rgb.dtype}. Give uint8.")
         if width % 2 or height % 2:
             rgb = cv2.copyMakeBorder(rgb, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        return av.VideoFrame.from_ndarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), "yuv420p")
+        planes: np.ndarray = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
+        return av.VideoFrame.from_ndarray(planes, "yuv420p")
 
     with _output(path, "mp4", {"movflags": "+faststart"}) as file:
         options = {"preset": "veryfast", "crf": "23", "bf": "0"}
@@ -77,7 +79,7 @@ def write_video(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
         # Untagged, browsers would take OpenCV's BT.601 for BT.709 in large pictures.
         stream.codec_context.colorspace = Colorspace.ITU601
         stream.codec_context.color_range = ColorRange.MPEG
-        yield from _filled(path, Writer(stream, (height, width, 3), fps, 90_000, convert))
+        yield from _filled(path, Writer(file, stream, (height, width, 3), fps, 90_000, convert))
 
 
 @contextmanager
@@ -91,7 +93,7 @@ def write_masks(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
     with _output(path, "matroska", {}) as file:
         stream = file.add_stream("ffv1", _rate(fps), pix_fmt="gray")
         stream.width, stream.height = width, height
-        yield from _filled(path, Writer(stream, (height, width), fps, 1000, convert))
+        yield from _filled(path, Writer(file, stream, (height, width), fps, 1000, convert))
 
 
 def _rate(fps: float) -> Fraction:
