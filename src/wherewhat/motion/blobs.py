@@ -1,0 +1,142 @@
+"""From classified pixels to regions, and the test that tells a region from a ghost."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wherewhat.compiled import kernel
+from wherewhat.motion.cues import BLACK, LIGHT, OBJECT, SHADE, SHADE_EDGE
+from wherewhat.motion.scenery import Scenery
+
+LEAST_AREA = 12
+GHOST_OUTLINE = 0.3
+"""A region is a ghost if the frame holds less than this share of the step along its outline."""
+LIGHT_TEXTURE = 0.7
+"""A region is only lit or shaded if its texture is this much like the empty scene's."""
+THIN = 7.0
+"""Objects thinner than this, in working pixels, would not survive the removal of specks."""
+LIGHT_REACH, SHADE_REACH = 0.15, 0.4
+"""What could be light or shade is part of an object where it fills a gap this wide, in thicknesses."""
+
+
+@dataclass
+class Blobs:
+    """Connected regions. Region i has the value i + 1 in `labels`.
+
+    Attributes
+    ----------
+    labels : (h, w) int32.
+    xyxy : (n, 4) float32 boxes.
+    area : (n,) pixels.
+    outline : (n,) share of the outline's step that is in the frame: 1 an object, 0 a ghost.
+    contrast : (n,) mean size of that step in grey levels.
+    texture : (n,) likeness of the gradients inside to the empty scene's, -1..1.
+    """
+
+    labels: np.ndarray
+    xyxy: np.ndarray
+    area: np.ndarray
+    outline: np.ndarray
+    contrast: np.ndarray
+    texture: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.xyxy)
+
+    def keep(self, wanted: np.ndarray) -> "Blobs":
+        """Erase the other regions from `labels`, in place, and return those that are left."""
+        _renumber(self.labels, self.xyxy, np.cumsum(wanted) * wanted)
+        columns = (self.xyxy, self.area, self.outline, self.contrast, self.texture)
+        return Blobs(self.labels, *(column[wanted] for column in columns))
+
+    def mask(self) -> np.ndarray:
+        """(h, w) uint8, 255 on every region."""
+        return cv2.compare(self.labels, 0, cv2.CMP_GT)
+
+
+def square(side: float) -> np.ndarray:
+    """A structuring element of the odd size nearest to `side`, at least 3."""
+    return np.ones((max(int(side) | 1, 3),) * 2, np.uint8)
+
+
+def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
+    """Pixels of objects, (h, w) uint8 0/255, without shadows, specks or holes."""
+    mask = cv2.compare(classes, OBJECT, cv2.CMP_EQ)
+    if scenery.shadow < 1:
+        # A hard shadow has an edge around it but none inside; a shadow-coloured object has both.
+        doubtful, reach = cv2.compare(classes, SHADE, cv2.CMP_GE), SHADE_REACH
+        mask |= cv2.compare(classes, SHADE_EDGE, cv2.CMP_EQ) & cv2.erode(doubtful, square(5))
+        mask = cv2.medianBlur(mask, 3)
+    else:
+        doubtful, reach = cv2.compare(classes, LIGHT, cv2.CMP_GE), LIGHT_REACH
+    mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(scenery.thickness * reach)) & doubtful
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3)) if scenery.thickness > THIN else mask
+
+
+def find_blobs(mask: np.ndarray, planes: np.ndarray, expected: np.ndarray) -> Blobs:
+    """The regions of `mask` that are large enough, with their holes filled."""
+    labels = np.zeros(mask.shape, np.int32)
+    boxes = []
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(contour)
+        if width * height >= LEAST_AREA:
+            boxes.append((left, top, left + width, top + height))
+            cv2.drawContours(labels, [contour], 0, (len(boxes),), cv2.FILLED)
+    xyxy = np.array(boxes, np.float32).reshape(-1, 4)
+    blobs = Blobs(labels, xyxy, *_measure(labels, xyxy, planes, expected))
+    return blobs.keep(blobs.area >= LEAST_AREA)
+
+
+@kernel
+def _measure(labels: np.ndarray, xyxy: np.ndarray, planes: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Area, outline share, contrast and texture of each region, (4, n)."""
+    height, width = labels.shape
+    measures = np.zeros((4, len(xyxy)), np.float32)
+    for blob in range(len(xyxy)):
+        area, owned, steps, count = 0, 0.0, 0.0, 0
+        alike, energy = 0.0, 1.0
+        for y in range(int(xyxy[blob, 1]), int(xyxy[blob, 3])):
+            for x in range(int(xyxy[blob, 0]), int(xyxy[blob, 2])):
+                if labels[y, x] != blob + 1:
+                    continue
+                area += 1
+                if 0 < y < height - 1 and 0 < x < width - 1:
+                    ratio = (planes[0, y, x] + BLACK) / (expected[0, y, x] + BLACK)
+                    for dy, dx in ((0, 1), (1, 0)):
+                        new = np.float32(planes[0, y + dy, x + dx]) - np.float32(planes[0, y - dy, x - dx])
+                        old = ratio * (expected[0, y + dy, x + dx] - expected[0, y - dy, x - dx])
+                        alike += 2 * new * old
+                        energy += new * new + old * old
+                for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                    out_y, out_x = y + 2 * dy, x + 2 * dx
+                    if not (0 <= out_y < height and 0 <= out_x < width) or labels[y + dy, x + dx]:
+                        continue
+                    in_y, in_x = min(max(y - dy, 0), height - 1), min(max(x - dx, 0), width - 1)
+                    if labels[in_y, in_x] != blob + 1:
+                        in_y, in_x = y, x
+                    along, length = 0.0, 1e-3
+                    for c in range(3):
+                        now = np.float32(planes[c, in_y, in_x]) - np.float32(planes[c, out_y, out_x])
+                        step = now - (expected[c, in_y, in_x] - expected[c, out_y, out_x])
+                        along += now * step
+                        length += step * step
+                    owned += min(max(along / length, 0.0), 1.0) * np.sqrt(length)
+                    steps += np.sqrt(length)
+                    count += 1
+        measures[0, blob] = area
+        measures[1, blob] = owned / steps if count else 1.0
+        measures[2, blob] = steps / max(count, 1)
+        measures[3, blob] = alike / energy
+    return measures
+
+
+@kernel
+def _renumber(labels: np.ndarray, xyxy: np.ndarray, numbers: np.ndarray) -> None:
+    # Numbers only fall, so working upwards never meets a region that was already renumbered.
+    for blob in range(len(xyxy)):
+        if numbers[blob] != blob + 1:
+            for y in range(int(xyxy[blob, 1]), int(xyxy[blob, 3])):
+                for x in range(int(xyxy[blob, 0]), int(xyxy[blob, 2])):
+                    if labels[y, x] == blob + 1:
+                        labels[y, x] = numbers[blob]

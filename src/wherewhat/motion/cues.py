@@ -1,0 +1,132 @@
+"""Comparing one frame with the empty scene: intensity, colour and edge cues, pixel by pixel."""
+
+import cv2
+import numpy as np
+
+from wherewhat.compiled import kernel
+from wherewhat.motion.scenery import Scenery
+
+INTENSITY, REGION, COLOUR, EDGE = range(4)
+"""The cues. REGION is intensity averaged over a neighbourhood, in which ripples cancel."""
+
+SAME, LIGHT, SHADE, SHADE_EDGE, OBJECT = range(5)
+"""What a pixel shows. LIGHT is a soft shadow or a highlight, SHADE may be a hard shadow."""
+
+BLACK = 8.0
+"""Added to brightness before a ratio is taken, since near black a ratio is only noise."""
+
+REGION_SIDE = 7
+LEAST_CONTRAST = 60.0
+DEVIATIONS = np.float32([4.0, 4.0, 3.5, 3.5])
+"""A cue fires this many times above its own noise at that pixel..."""
+CONTRAST_SHARES = np.float32([0.17, 0.17, 0.11, 0.22])
+"""...and no lower than this share of a typical object's contrast..."""
+LEAST_LEVELS = np.float32([3.0, 3.0, 6.0, 3.0])
+"""...or than this many grey levels, which compression alone can cause."""
+MOST_SHARES = np.float32([2.0, 0.55, 0.3, 2.0])
+"""However restless a pixel, a cue fires at this share of the contrast. Otherwise a place that is
+always busy would pass for a noisy one, and go blind."""
+QUIET_THIRD = np.float32([0.19, 0.19, 0.4, 0.4])
+"""A third of each cue's squares lie below this share of their mean, if the noise is Gaussian."""
+SOFT_RATIOS = (0.62, 1.3)
+"""The length of the cone: without new edges, brightness within these ratios is light."""
+
+
+def measure_cues(planes: np.ndarray, expected: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """The four cues, (4, h, w) float32, of `planes` against the `expected` empty scene.
+
+    The first two are signed differences; colour and edge are squared lengths.
+    """
+    cues = np.zeros((4, *planes.shape[1:]), np.float32) if out is None else out
+    _measure(planes, expected, cues)
+    cv2.blur(cues[INTENSITY], (REGION_SIDE, REGION_SIDE), dst=cues[REGION])
+    return cues
+
+
+@kernel
+def _measure(planes: np.ndarray, expected: np.ndarray, cues: np.ndarray) -> None:
+    height, width = planes.shape[1:]
+    black, grey, one = np.float32(BLACK), np.float32(128), np.float32(1)
+    for y in range(height):
+        luma, blue, red = planes[0, y], planes[1, y], planes[2, y]
+        old, old_blue, old_red = expected[0, y], expected[1, y], expected[2, y]
+        intensity, colour, edge = cues[INTENSITY, y], cues[COLOUR, y], cues[EDGE, y]
+        for x in range(width):
+            intensity[x] = np.float32(luma[x]) - old[x]
+        for x in range(width):
+            # Distance from the cone's axis: light scales a colour and does not turn it.
+            ratio = min((np.float32(luma[x]) + black) / (old[x] + black), np.float32(2))
+            off_blue = np.float32(blue[x]) - grey - ratio * (old_blue[x] - grey)
+            off_red = np.float32(red[x]) - grey - ratio * (old_red[x] - grey)
+            plain_blue, plain_red = np.float32(blue[x]) - old_blue[x], np.float32(red[x]) - old_red[x]
+            colour[x] = min(
+                off_blue * off_blue + off_red * off_red, plain_blue * plain_blue + plain_red * plain_red
+            )
+        up, down = max(y - 1, 0), min(y + 1, height - 1)
+        above, below, old_above, old_below = planes[0, up], planes[0, down], expected[0, up], expected[0, down]
+        for x in range(width - 2):
+            # One vector difference covers both a gradient's magnitude and its orientation.
+            ratio = min((np.float32(luma[x + 1]) + black) / (old[x + 1] + black), one)
+            across = np.float32(luma[x + 2]) - np.float32(luma[x]) - ratio * (old[x + 2] - old[x])
+            along = np.float32(below[x + 1]) - np.float32(above[x + 1])
+            along -= ratio * (old_below[x + 1] - old_above[x + 1])
+            edge[x + 1] = across * across + along * along
+
+
+def thresholds(scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
+    """The least value, (4,), at which each cue can fire."""
+    return np.maximum(CONTRAST_SHARES * np.float32(scenery.contrast * min(exposure, 1.0)), LEAST_LEVELS)
+
+
+def classify(cues: np.ndarray, expected: np.ndarray, scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
+    """What each pixel shows, (h, w) uint8, from SAME to OBJECT."""
+    classes = np.empty(cues.shape[1:], np.uint8)
+    ratios = np.float32([*SOFT_RATIOS, scenery.shadow])
+    floors = thresholds(scenery, exposure) ** 2
+    ceilings = (MOST_SHARES * np.float32(max(scenery.contrast, LEAST_CONTRAST))) ** 2
+    flat = cues.reshape(4, -1), scenery.noise.reshape(4, -1), expected[0].ravel()
+    _classify(*flat, DEVIATIONS**2 * _unrest(cues, scenery.noise), floors, ceilings, ratios, classes.ravel())
+    return classes
+
+
+def _unrest(cues: np.ndarray, noise: np.ndarray) -> np.float32:
+    """How many times noisier than usual the whole frame is, as at dusk or on a key frame."""
+    grid = np.s_[INTENSITY, ::11, ::11]
+    ratios = (cues[grid] ** 2 / (noise[grid] + np.float32(0.5))).ravel()
+    return max(np.partition(ratios, len(ratios) // 3)[len(ratios) // 3] / np.float32(QUIET_THIRD[0]), np.float32(1))
+
+
+@kernel
+def _classify(
+    cues: np.ndarray,
+    noise: np.ndarray,
+    brightness: np.ndarray,
+    deviations: np.ndarray,
+    floors: np.ndarray,
+    ceilings: np.ndarray,
+    ratios: np.ndarray,
+    classes: np.ndarray,
+) -> None:
+    darkest_soft, brightest_soft, darkest_shade = ratios
+    k_own, k_region, k_colour, k_edge = deviations
+    floor_own, floor_region, floor_colour, floor_edge = floors
+    top_own, top_region, top_colour, top_edge = ceilings
+    owns, regions, colours, edges = cues[INTENSITY], cues[REGION], cues[COLOUR], cues[EDGE]
+    n_own, n_region, n_colour, n_edge = noise[INTENSITY], noise[REGION], noise[COLOUR], noise[EDGE]
+    one, half = np.float32(1), np.float32(0.5)
+    for i in range(len(classes)):
+        own, region = owns[i], regions[i]
+        # A region's verdict holds only for pixels that share in it, which keeps outlines sharp.
+        with_region = (region * region > min(max(k_region * n_region[i], floor_region), top_region)) & (
+            own * region > half * region * region
+        )
+        changed = (own * own > min(max(k_own * n_own[i], floor_own), top_own)) | with_region
+        new_colour = colours[i] > min(max(k_colour * n_colour[i], floor_colour), top_colour)
+        new_edge = edges[i] > min(max(k_edge * n_edge[i], floor_edge), top_edge)
+        ratio = one + own / (brightness[i] + np.float32(BLACK))
+        soft = (ratio > darkest_soft) & (ratio < brightest_soft) & (not new_edge)
+        shade = (ratio > darkest_shade) & (ratio < one)
+        kind = np.int32(LIGHT) if soft else np.int32(OBJECT)
+        kind = (np.int32(SHADE_EDGE) if new_edge else np.int32(SHADE)) if shade else kind
+        kind = kind if changed else np.int32(SAME)
+        classes[i] = np.int32(OBJECT) if new_colour else kind

@@ -1,0 +1,40 @@
+"""What is known about the empty scene."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+WORKING_PIXELS = 200_000
+
+
+def working_size(width: int, height: int, pixels: int = WORKING_PIXELS) -> tuple[int, int]:
+    """The size at which a picture is analysed: divided by a whole number, to at most `pixels`."""
+    factor = math.ceil(math.sqrt(width * height / pixels))
+    return max(width // factor, 8), max(height // factor, 8)
+
+
+@dataclass
+class Scenery:
+    """The empty scene and the thresholds estimated from it, in working pixels and grey levels.
+
+    Attributes
+    ----------
+    picture : (3, h, w) float32 Y, Cb, Cr.
+    noise : (4, h, w) float32 mean square of each cue where there is no object.
+    contrast : how far a typical object's pixels lie from the picture.
+    thickness : the width of a typical object's body.
+    shadow : the darkest brightness ratio of hard cast shadows, or 1 if the scene has none.
+    captions : (n, 4) boxes of burnt-in text that changes.
+    """
+
+    picture: np.ndarray
+    noise: np.ndarray
+    contrast: float = 60.0
+    thickness: float = 8.0
+    shadow: float = 1.0
+    captions: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.picture.shape[2], self.picture.shape[1]

@@ -1,0 +1,206 @@
+"""The background through time: it follows the light and freezes under objects."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from wherewhat.compiled import kernel
+from wherewhat.motion import cues as cue
+from wherewhat.motion.blobs import GHOST_OUTLINE, LIGHT_TEXTURE, Blobs, find_blobs, object_mask, square
+from wherewhat.motion.camera import Camera, move_points
+from wherewhat.motion.captions import within_captions
+from wherewhat.motion.light import fit_light, relight
+from wherewhat.motion.scenery import Scenery
+
+UPDATE_SECONDS = 0.2
+PICTURE_SECONDS = 5.0
+NOISE_SECONDS = 20.0
+ABSORB_SECONDS = 90.0
+"""What lies unchanged this long becomes background, unless it is held."""
+SUDDEN_SHARE, TOTAL_SHARE = 0.3, 0.7
+"""No object covers this much more of the picture than a moment ago, or this much at all."""
+UPHEAVAL_SECONDS = 0.6
+LIGHT_STEP = 0.12
+"""A jump of brightness or colourfulness by this share within one update is a change of light."""
+CAMERA_STEP = 1.5
+"""A camera that is this many working pixels from where it was last noted has moved."""
+
+
+@dataclass
+class Motion:
+    """What moves in one frame, in working pixels and as seen from the surveyed position.
+
+    Attributes
+    ----------
+    planes, expected : (3, h, w) the frame and the empty scene; the next frame overwrites the latter.
+    mask : (h, w) uint8, 255 on the blobs.
+    shift : (2, 3) the map from these pixels to the frame's own, or None if the camera is in place.
+    change : "light" or "camera" if the whole scene has just changed.
+    """
+
+    planes: np.ndarray
+    expected: np.ndarray
+    blobs: Blobs
+    mask: np.ndarray
+    shift: np.ndarray | None = None
+    change: str | None = None
+
+    def displayed(self, xyxy: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """Boxes in these pixels, as boxes in the frame at its displayed `size`."""
+        xyxy = xyxy if self.shift is None else move_points(xyxy, self.shift)
+        scale = size[0] / self.mask.shape[1], size[1] / self.mask.shape[0]
+        return (xyxy * np.float32(scale * 2)).clip(0, np.float32(size * 2))
+
+
+class Segmenter:
+    """Segments the frames of one recording, in order."""
+
+    def __init__(self, scenery: Scenery) -> None:
+        self.surveyed = scenery
+        self.scenery = replace(scenery, picture=scenery.picture.copy(), noise=scenery.noise.copy())
+        shape = scenery.picture.shape[1:]
+        self._camera = Camera(scenery.picture)
+        self._expected = scenery.picture.copy()
+        self._cues = np.zeros((4, *shape), np.float32)
+        self._mask = np.zeros(shape, np.uint8)
+        self._still = np.zeros(shape, np.float32)
+        self._earlier: np.ndarray | None = None
+        self._updated = -np.inf
+        self._share: float | None = None
+        self._upset_since: float | None = None
+        self._noted_look: np.ndarray | None = None
+        self._noted_offset = 0.0
+
+    def segment(self, planes: np.ndarray, seconds: float, held: np.ndarray | None = None) -> Motion:
+        """Find what moves in `planes` (3, h, w), then learn from the rest of it.
+
+        The background is frozen inside the `held` boxes (n, 4), however long they stay.
+        """
+        scenery, change = self.scenery, None
+        light = fit_light(planes, scenery.picture, self._mask)
+        expected = relight(scenery.picture, light, self._expected)
+        if self._camera.is_astray(planes, expected):
+            self._camera.locate(planes, expected)
+        planes = self._camera.steady(planes, expected)
+        cues = cue.measure_cues(planes, expected, self._cues)
+        classes = cue.classify(cues, expected, scenery, light[0, 0])
+        blobs = find_blobs(object_mask(classes, scenery), planes, expected)
+        covered = blobs.mask()
+        real = (blobs.outline >= GHOST_OUTLINE) & (blobs.texture < LIGHT_TEXTURE)
+        real &= ~within_captions(blobs.xyxy, scenery.captions)
+        if self._is_upset(float(blobs.area.sum()) / covered.size, seconds):
+            real[:] = False
+            change = self._start_afresh(planes, seconds, held)
+        blobs = blobs.keep(real)
+        self._mask = covered if real.all() else blobs.mask()
+        if seconds - self._updated >= UPDATE_SECONDS and self._upset_since is None and not change:
+            change = self._note_change(expected)
+            self._update(planes, light, classes, covered, seconds, held)
+        return Motion(planes, expected, blobs, self._mask, self._camera.shift, change)
+
+    def _is_upset(self, share: float, seconds: float) -> bool:
+        if share > TOTAL_SHARE or (self._share is not None and share > self._share + SUDDEN_SHARE):
+            self._upset_since = seconds if self._upset_since is None else self._upset_since
+            return True
+        self._share, self._upset_since = share, None
+        return False
+
+    def _start_afresh(self, planes: np.ndarray, seconds: float, held: np.ndarray | None) -> str | None:
+        """Once an upheaval has lasted, take the surveyed scene if it fits again, else this frame."""
+        if self._upset_since is None or (seconds - self._upset_since < UPHEAVAL_SECONDS and self._share is not None):
+            return None
+        scenery, first = self.scenery, self._share is None
+        surveyed = relight(self.surveyed.picture, fit_light(planes, self.surveyed.picture, self._mask * 0))
+        classes = cue.classify(cue.measure_cues(planes, surveyed), surveyed, self.surveyed)
+        if (classes == cue.OBJECT).mean() < SUDDEN_SHARE / 2:
+            scenery.picture[:] = self.surveyed.picture
+        else:
+            free = _paint(np.zeros_like(self._mask), held, 1) == 0
+            scenery.picture[:] = np.where(free, planes, self._expected)
+        self._upset_since = self._noted_look = self._earlier = None
+        self._share = 0.0
+        return None if first else "light"
+
+    def _note_change(self, expected: np.ndarray) -> str | None:
+        sparse = expected[:, ::16, ::16]
+        look = np.array([sparse[0].mean() + 20, sparse[1:].std() + 10])
+        before, self._noted_look = self._noted_look, look
+        if before is not None and np.abs(np.log(look / before)).max() > LIGHT_STEP:
+            return "light"
+        if abs(self._camera.offset - self._noted_offset) > CAMERA_STEP:
+            self._noted_offset = self._camera.offset
+            return "camera"
+        return None
+
+    def _update(
+        self,
+        planes: np.ndarray,
+        light: np.ndarray,
+        classes: np.ndarray,
+        covered: np.ndarray,
+        seconds: float,
+        held: np.ndarray | None,
+    ) -> None:
+        roles = np.where(classes > 0, np.uint8(_CHANGED), np.uint8(_CLEAR))
+        roles = cv2.morphologyEx(roles, cv2.MORPH_OPEN, square(3))
+        roles[cv2.dilate(covered & ~self._mask, square(5)) > 0] = _GHOST
+        roles[cv2.dilate(self._mask, square(5)) > 0] = _COVERED
+        _paint(roles, held, _HELD)
+        if self._earlier is not None:
+            elapsed = min(seconds - self._updated, 2.0)
+            floors = cue.thresholds(self.scenery) ** 2
+            state = self.scenery.picture, self.scenery.noise, self._still
+            _learn(planes, self._earlier, self._expected, self._cues, roles, light, floors, elapsed, *state)
+        self._earlier, self._updated = planes, seconds
+
+
+_CLEAR, _CHANGED, _GHOST, _COVERED, _HELD = range(5)
+
+
+def _paint(canvas: np.ndarray, xyxy: np.ndarray | None, value: int) -> np.ndarray:
+    for left, top, right, bottom in () if xyxy is None else np.maximum(xyxy, 0).astype(int):
+        canvas[top : bottom + 1, left : right + 1] = value
+    return canvas
+
+
+@kernel
+def _learn(
+    planes: np.ndarray,
+    earlier: np.ndarray,
+    expected: np.ndarray,
+    cues: np.ndarray,
+    roles: np.ndarray,
+    light: np.ndarray,
+    floors: np.ndarray,
+    elapsed: float,
+    picture: np.ndarray,
+    noise: np.ndarray,
+    still: np.ndarray,
+) -> None:
+    """Move picture and noise towards the frame, each pixel at the rate that its role allows."""
+    height, width = roles.shape
+    zero, step = np.float32(0), np.float32(elapsed)
+    picture_rate, noise_rate = np.float32(elapsed / PICTURE_SECONDS), np.float32(elapsed / NOISE_SECONDS)
+    rates = np.empty(width, np.float32)
+    for y in range(height):
+        role, rest = roles[y], still[y]
+        for x in range(width):
+            # The temporal cue: how long this pixel has differed from the scene without changing.
+            change = np.float32(planes[0, y, x]) - np.float32(earlier[0, y, x])
+            quiet = change * change < max(np.float32(16) * noise[0, y, x], floors[0])
+            rest[x] = rest[x] + step if quiet and role[x] != _CLEAR else zero
+            patience = np.float32(ABSORB_SECONDS) if role[x] == _COVERED else np.float32(0.5)
+            rate = picture_rate if role[x] == _CLEAR else zero
+            if rest[x] > patience and role[x] != _HELD:
+                rate = picture_rate if role[x] == _CHANGED else np.float32(1)
+            rates[x] = rate
+        for c in range(3):
+            undo = np.float32(1) / max(light[c, 0], np.float32(0.25))
+            for x in range(width):
+                picture[c, y, x] += rates[x] * undo * (np.float32(planes[c, y, x]) - expected[c, y, x])
+        for c in range(4):
+            for x in range(width):
+                value = cues[c, y, x] * cues[c, y, x] if c < 2 else cues[c, y, x]
+                value = min(value, np.float32(16) * noise[c, y, x] + floors[c])
+                noise[c, y, x] += (noise_rate if role[x] == _CLEAR else zero) * (value - noise[c, y, x])

@@ -1,0 +1,156 @@
+"""Estimating the empty scene and every threshold from frames spread over a recording."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wherewhat.compiled import kernel
+from wherewhat.motion import cues as cue
+from wherewhat.motion.blobs import GHOST_OUTLINE, find_blobs, object_mask, square
+from wherewhat.motion.camera import Camera
+from wherewhat.motion.captions import find_captions, within_captions
+from wherewhat.motion.light import fit_light, relight
+from wherewhat.motion.scenery import Scenery
+from wherewhat.motion.shadows import darkest_shadow
+
+SURVEY_FRAMES = 64
+_MODE_SHARE = 0.4
+
+
+def survey(samples: np.ndarray) -> Scenery:
+    """The scenery behind `samples`, (n, 3, h, w) uint8 in order of time. None need be empty."""
+    # A real frame is the first reference, since a drifting camera blurs any average.
+    sparse = samples[:, 0, ::4, ::4].astype(np.float32)
+    picture = samples[np.abs(sparse - np.median(sparse, 0)).mean((1, 2)).argmin()].astype(np.float32)
+    for _ in range(2):
+        camera = Camera(picture)
+        evened = np.stack([_even_out(sample, picture, camera) for sample in samples])
+        picture = _commonest(evened)
+    scenery = Scenery(picture, _quiet_noise(evened, picture), captions=find_captions(samples[:, 0]))
+    scenery = _measure_objects(evened, scenery)
+    _uncover(evened, scenery)
+    scenery.noise = _quiet_noise(evened, scenery.picture)
+    for _ in range(2):
+        scenery = _measure_objects(evened, _average_the_clear(evened, scenery))
+    return _measure_objects(evened, replace(scenery, shadow=_measure_shadows(evened, scenery)))
+
+
+def _commonest(samples: np.ndarray) -> np.ndarray:
+    """Each pixel's mode, which unlike its median holds where objects cover it most of the time."""
+    by_pixel = samples.reshape(len(samples), 3, -1).transpose(2, 1, 0)
+    ordered = np.sort(by_pixel[:, 0].astype(np.int16, order="C"))
+    return _mean_of_tightest(samples.reshape(len(samples), 3, -1), ordered).reshape(samples.shape[1:])
+
+
+@kernel
+def _mean_of_tightest(samples: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    count, pixels = len(samples), len(ordered)
+    span = int(_MODE_SHARE * count)
+    low, high = np.empty(pixels, np.int16), np.empty(pixels, np.int16)
+    for pixel in range(pixels):
+        values, start, tightest = ordered[pixel], 0, np.inf
+        for other in range(count - span):
+            # Relative width, or dark clothes would always look steadier than a bright wall.
+            width = (values[other + span] - values[other] + 2) / (values[other] + 10)
+            if width < tightest:
+                start, tightest = other, width
+        low[pixel], high[pixel] = values[start], values[start + span]
+    total, taken = np.zeros((3, pixels), np.float32), np.zeros(pixels, np.float32)
+    for sample in samples:
+        for pixel in range(pixels):
+            if low[pixel] <= sample[0, pixel] <= high[pixel]:
+                taken[pixel] += 1
+                for channel in range(3):
+                    total[channel, pixel] += sample[channel, pixel]
+    return total / taken
+
+
+def _even_out(sample: np.ndarray, picture: np.ndarray, camera: Camera) -> np.ndarray:
+    """`sample` as it would look from the position and at the exposure of `picture`."""
+    light = fit_light(sample, picture, np.zeros(sample.shape[1:], np.uint8))
+    expected = relight(picture, light)
+    camera.locate(sample, expected)
+    gain = np.maximum(light[:, 0], 0.25)
+    undo = np.stack([1 / gain, -light[:, 1] / gain], 1)
+    return (relight(camera.steady(sample, expected).astype(np.float32), undo) + 0.5).astype(np.uint8)
+
+
+def _squares(cues: np.ndarray) -> np.ndarray:
+    cues[: cue.COLOUR] **= 2
+    return cues
+
+
+def _quiet_noise(samples: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    """Noise judged from each pixel's quieter samples, so that busy places do not look noisy."""
+    squares = np.stack([_squares(cue.measure_cues(s, picture)) for s in samples[:: -(-len(samples) // 24)]])
+    rank = len(squares) // 3
+    return _smooth(np.partition(squares, rank, axis=0)[rank] / cue.QUIET_THIRD[:, None, None])
+
+
+def _smooth(noise: np.ndarray) -> np.ndarray:
+    return np.stack([cv2.blur(plane, (3, 3)) for plane in noise])
+
+
+def _segment(sample: np.ndarray, scenery: Scenery) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    cues = cue.measure_cues(sample, scenery.picture)
+    classes = cue.classify(cues, scenery.picture, scenery)
+    return cues, classes, object_mask(classes, scenery)
+
+
+def _measure_objects(samples: np.ndarray, scenery: Scenery) -> Scenery:
+    """Set the typical object's contrast and thickness. Regions count by their area."""
+    found = []
+    for sample in samples:
+        cues, _, mask = _segment(sample, scenery)
+        blobs = find_blobs(mask, sample, scenery.picture)
+        blobs = blobs.keep(~within_captions(blobs.xyxy, scenery.captions))
+        depth = cv2.distanceTransform(blobs.mask(), cv2.DIST_L1, 3)
+        for number in np.argsort(-blobs.area)[:8]:
+            left, top, right, bottom = blobs.xyxy[number].astype(int)
+            window = np.s_[top:bottom, left:right]
+            inside = blobs.labels[window] == number + 1
+            distance = np.sqrt(cues[cue.INTENSITY][window][inside] ** 2 + cues[cue.COLOUR][window][inside])
+            thickness = min(2 * float(depth[window][inside].max()), right - left, bottom - top)
+            found.append((distance.mean(), thickness, np.sqrt(blobs.area[number]) * distance.mean()))
+    if not found:
+        return scenery
+    contrasts, thicknesses, weights = np.array(found).T
+    contrast, thickness = np.quantile([contrasts, thicknesses], 0.5, 1, weights=weights, method="inverted_cdf")
+    return replace(scenery, contrast=float(contrast), thickness=float(thickness))
+
+
+def _uncover(samples: np.ndarray, scenery: Scenery) -> None:
+    """Replace what stood still for most of the time by what it hid, wherever two samples show that."""
+    plain = replace(scenery, noise=np.minimum(scenery.noise, np.median(scenery.noise, (1, 2), keepdims=True)))
+    steady_limit = 2 * cue.thresholds(scenery)[cue.INTENSITY]
+    for sample, following in zip(samples[:-1], samples[1:], strict=True):
+        blobs = find_blobs(_segment(sample, plain)[2], sample, scenery.picture)
+        blobs = blobs.keep(blobs.outline < GHOST_OUTLINE)
+        steady = cv2.absdiff(sample[0], following[0]) < steady_limit
+        steady_area = np.bincount(blobs.labels[steady], minlength=len(blobs) + 1)[1:]
+        ghosts = cv2.dilate(blobs.keep(steady_area > 0.9 * blobs.area).mask(), square(7))
+        np.copyto(scenery.picture, sample, where=(ghosts > 0) & steady)
+
+
+def _average_the_clear(samples: np.ndarray, scenery: Scenery) -> Scenery:
+    """Picture and noise from only those samples in which nothing covers or shades the pixel."""
+    # The present estimate counts as one sample, and stands where the pixel is never clear.
+    picture, noise = scenery.picture.copy(), scenery.noise.copy()
+    count = np.ones(samples.shape[2:], np.float32)
+    for sample in samples:
+        cues, classes, mask = _segment(sample, scenery)
+        changed = cv2.morphologyEx(cv2.compare(classes, 0, cv2.CMP_GT) | mask, cv2.MORPH_OPEN, square(3))
+        clear = cv2.dilate(changed | find_blobs(mask, sample, scenery.picture).mask(), square(5)) == 0
+        count += clear
+        picture += sample * clear
+        noise += _squares(cues) * clear
+    return replace(scenery, picture=picture / count, noise=_smooth(noise / count))
+
+
+def _measure_shadows(samples: np.ndarray, scenery: Scenery) -> float:
+    darkened = []
+    for sample in samples:
+        cues, classes, _ = _segment(sample, scenery)
+        darkened.append(((classes > 0) & (cues[cue.INTENSITY] < 0) & (cues[cue.COLOUR] < 100)).view(np.uint8))
+    return darkest_shadow(list(samples[:, 0]), [scenery.picture[0]] * len(samples), darkened)
