@@ -1,1 +1,55 @@
-"""Learn what moves in a fixed camera's scene, then detect, track and report it."""
+"""Learn what moves in a fixed camera's scene, then detect, track and report it.
+
+Names are imported on first use, so that `import wherewhat` and `--help` are instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wherewhat.boxes import Boxes as Boxes
+    from wherewhat.detection import Detector as Detector
+    from wherewhat.detection import Model as Model
+    from wherewhat.detection import Settings as Settings
+    from wherewhat.detection import load_model as load_model
+    from wherewhat.errors import NothingMovesError as NothingMovesError
+    from wherewhat.errors import UsageError as UsageError
+    from wherewhat.errors import WherewhatError as WherewhatError
+    from wherewhat.pipeline.catalogue import FileResult as FileResult
+    from wherewhat.pipeline.demonstration import demo as demo
+    from wherewhat.pipeline.jobs import detect as detect
+    from wherewhat.pipeline.jobs import find_motion as find_motion
+    from wherewhat.pipeline.jobs import track as track
+    from wherewhat.pipeline.learning import learn as learn
+    from wherewhat.pipeline.running import Results as Results
+    from wherewhat.pipeline.running import run as run
+    from wherewhat.store import open_store as open_store
+    from wherewhat.video import open_video as open_video
+    from wherewhat.video import probe as probe
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "boxes": ["Boxes"],
+    "detection": ["Detector", "Model", "Settings", "load_model"],
+    "errors": ["NothingMovesError", "UsageError", "WherewhatError"],
+    "pipeline.catalogue": ["FileResult"],
+    "pipeline.demonstration": ["demo"],
+    "pipeline.jobs": ["detect", "find_motion", "track"],
+    "pipeline.learning": ["learn"],
+    "pipeline.running": ["Results", "run"],
+    "store": ["open_store"],
+    "video": ["open_video", "probe"],
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"wherewhat.{home}"), name)
+    raise AttributeError(f"module 'wherewhat' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -79,6 +79,11 @@ class Boxes:
         """Return the same boxes with some columns changed."""
         return Boxes(**{name: getattr(self, name) for name in self.__slots__} | columns)
 
+    def rows_by_track(self) -> list[np.ndarray]:
+        """The rows of each `tracker_id` in their order, lowest identity first."""
+        order = np.argsort(self.tracker_id, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.tracker_id[order])) + 1) if len(order) else []
+
     @classmethod
     def concatenate(cls, parts: Iterable["Boxes"]) -> "Boxes":
         parts = [cls(), *parts]
@@ -131,3 +136,13 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Intersection over union of each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
     shared = intersections(first, second)
     return shared / (areas(first)[:, None] + areas(second) - shared + 1e-9)
+
+
+def clipped(xyxy: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    """Boxes cut to a picture of `size` = (width, height)."""
+    return np.minimum(np.maximum(xyxy, 0), np.array(size * 2, np.float32))
+
+
+def touches_border(xyxy: np.ndarray, size: tuple[int, ...], margin: float = 1.0) -> np.ndarray:
+    """Which boxes, (..., 4), come within `margin` of the edge of a picture of `size`."""
+    return np.minimum(xyxy[..., :2], np.array(size, np.float32) - xyxy[..., 2:]).min(-1) <= margin

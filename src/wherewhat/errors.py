@@ -27,3 +27,7 @@ class OutputError(WherewhatError):
 
 class NothingMovesError(WherewhatError):
     """The recordings hold no moving object to learn from."""
+
+
+class WorkerError(WherewhatError):
+    """A worker process or a cluster cannot be used."""

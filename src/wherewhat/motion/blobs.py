@@ -50,6 +50,11 @@ class Blobs:
         columns = (self.xyxy, self.area, self.outline, self.contrast, self.texture)
         return Blobs(self.labels, *(column[wanted] for column in columns))
 
+    def salience(self, scenery: Scenery) -> np.ndarray:
+        """A rank in 0..1 by size and contrast, near 0.5 for the least that may be an object."""
+        mass = self.area * self.contrast
+        return mass / (mass + 0.05 * scenery.thickness**2 * scenery.contrast)
+
     def mask(self) -> np.ndarray:
         """(h, w) uint8, 255 on every region."""
         return cv2.compare(self.labels, 0, cv2.CMP_GT)

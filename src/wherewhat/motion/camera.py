@@ -52,7 +52,9 @@ class Camera:
         seen = seen.ravel() > 0
         if seen.sum() < _LEAST_CORNERS:
             return
-        shift, agree = cv2.estimateAffinePartial2D(self._corners[seen], found[seen], ransacReprojThreshold=0.7)
+        shift, agree = cv2.estimateAffinePartial2D(
+            self._corners[seen], found[seen], ransacReprojThreshold=0.7
+        )
         if shift is None or agree.sum() < max(0.3 * len(self._corners), _LEAST_CORNERS):
             return
         self.offset = float(np.hypot(*(move_points(self._corners, shift) - self._corners).T).mean())

@@ -21,7 +21,9 @@ def find_captions(lumas: np.ndarray) -> np.ndarray:
     for luma in lumas:
         strokes = cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, np.ones((1, 3), np.uint8)) > _STROKE
         presence += cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_CLOSE, across)
-    always = cv2.morphologyEx((presence > 0.6 * len(lumas)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 2 * across.size + 1)))
+    always = cv2.morphologyEx(
+        (presence > 0.6 * len(lumas)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 2 * across.size + 1))
+    )
     captions = []
     for left, top, wide, tall, area in cv2.connectedComponentsWithStats(always)[2][1:]:
         if tall > _TALLEST * height or wide < 2.5 * tall or area < 0.5 * wide * tall:

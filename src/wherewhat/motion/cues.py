@@ -63,7 +63,12 @@ def _measure(planes: np.ndarray, expected: np.ndarray, cues: np.ndarray) -> None
                 off_blue * off_blue + off_red * off_red, plain_blue * plain_blue + plain_red * plain_red
             )
         up, down = max(y - 1, 0), min(y + 1, height - 1)
-        above, below, old_above, old_below = planes[0, up], planes[0, down], expected[0, up], expected[0, down]
+        above, below, old_above, old_below = (
+            planes[0, up],
+            planes[0, down],
+            expected[0, up],
+            expected[0, down],
+        )
         for x in range(width - 2):
             # One vector difference covers both a gradient's magnitude and its orientation.
             ratio = min((np.float32(luma[x + 1]) + black) / (old[x + 1] + black), one)
@@ -93,7 +98,9 @@ def _unrest(cues: np.ndarray, noise: np.ndarray) -> np.float32:
     """How many times noisier than usual the whole frame is, as at dusk or on a key frame."""
     grid = np.s_[INTENSITY, ::11, ::11]
     ratios = (cues[grid] ** 2 / (noise[grid] + np.float32(0.5))).ravel()
-    return max(np.partition(ratios, len(ratios) // 3)[len(ratios) // 3] / np.float32(QUIET_THIRD[0]), np.float32(1))
+    return max(
+        np.partition(ratios, len(ratios) // 3)[len(ratios) // 3] / np.float32(QUIET_THIRD[0]), np.float32(1)
+    )
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from wherewhat.boxes import clipped
 from wherewhat.compiled import kernel
 from wherewhat.motion import cues as cue
 from wherewhat.motion.blobs import GHOST_OUTLINE, LIGHT_TEXTURE, Blobs, find_blobs, object_mask, square
@@ -20,6 +21,8 @@ ABSORB_SECONDS = 90.0
 """What lies unchanged this long becomes background, unless it is held."""
 SUDDEN_SHARE, TOTAL_SHARE = 0.3, 0.7
 """No object covers this much more of the picture than a moment ago, or this much at all."""
+FITTING_SHARE = 0.15
+"""A scenery fits a frame if less than this share of it looks like objects."""
 UPHEAVAL_SECONDS = 0.6
 LIGHT_STEP = 0.12
 """A jump of brightness or colourfulness by this share within one update is a change of light."""
@@ -50,7 +53,21 @@ class Motion:
         """Boxes in these pixels, as boxes in the frame at its displayed `size`."""
         xyxy = xyxy if self.shift is None else move_points(xyxy, self.shift)
         scale = size[0] / self.mask.shape[1], size[1] / self.mask.shape[0]
-        return (xyxy * np.float32(scale * 2)).clip(0, np.float32(size * 2))
+        return clipped(xyxy * np.array(scale * 2, np.float32), size)
+
+    def unsteadied_mask(self) -> np.ndarray:
+        """The mask in the frame's own working pixels."""
+        if self.shift is None:
+            return self.mask
+        return cv2.warpAffine(self.mask, self.shift, self.mask.shape[::-1], flags=cv2.INTER_NEAREST)
+
+
+def misfit(planes: np.ndarray, scenery: Scenery) -> float:
+    """The share of a frame that looks like objects against this scenery."""
+    light = fit_light(planes, scenery.picture, np.zeros(planes.shape[1:], np.uint8))
+    expected = relight(scenery.picture, light)
+    classes = cue.classify(cue.measure_cues(planes, expected), expected, scenery, light[0, 0])
+    return float((classes == cue.OBJECT).mean())
 
 
 class Segmenter:
@@ -108,12 +125,12 @@ class Segmenter:
 
     def _start_afresh(self, planes: np.ndarray, seconds: float, held: np.ndarray | None) -> str | None:
         """Once an upheaval has lasted, take the surveyed scene if it fits again, else this frame."""
-        if self._upset_since is None or (seconds - self._upset_since < UPHEAVAL_SECONDS and self._share is not None):
+        if self._upset_since is None or (
+            seconds - self._upset_since < UPHEAVAL_SECONDS and self._share is not None
+        ):
             return None
         scenery, first = self.scenery, self._share is None
-        surveyed = relight(self.surveyed.picture, fit_light(planes, self.surveyed.picture, self._mask * 0))
-        classes = cue.classify(cue.measure_cues(planes, surveyed), surveyed, self.surveyed)
-        if (classes == cue.OBJECT).mean() < SUDDEN_SHARE / 2:
+        if misfit(planes, self.surveyed) < FITTING_SHARE:
             scenery.picture[:] = self.surveyed.picture
         else:
             free = _paint(np.zeros_like(self._mask), held, 1) == 0

@@ -11,7 +11,9 @@ _LEAST_SHARE = 0.15
 _TAIL = 0.7
 
 
-def darkest_shadow(lumas: list[np.ndarray], backgrounds: list[np.ndarray], darkened: list[np.ndarray]) -> float:
+def darkest_shadow(
+    lumas: list[np.ndarray], backgrounds: list[np.ndarray], darkened: list[np.ndarray]
+) -> float:
     """The brightness ratio of the darkest cast shadows, or 1 if there are only soft ones.
 
     A shadow lets the ground's texture through and a dark coat does not. One pixel cannot show

@@ -18,8 +18,11 @@ SURVEY_FRAMES = 64
 _MODE_SHARE = 0.4
 
 
-def survey(samples: np.ndarray) -> Scenery:
-    """The scenery behind `samples`, (n, 3, h, w) uint8 in order of time. None need be empty."""
+def survey(samples: np.ndarray, like: Scenery | None = None) -> Scenery:
+    """The scenery behind `samples`, (n, 3, h, w) uint8 in order of time. None need be empty.
+
+    `like` is the same place at another time. It lends what too few objects here could not tell.
+    """
     # A real frame is the first reference, since a drifting camera blurs any average.
     sparse = samples[:, 0, ::4, ::4].astype(np.float32)
     picture = samples[np.abs(sparse - np.median(sparse, 0)).mean((1, 2)).argmin()].astype(np.float32)
@@ -33,7 +36,12 @@ def survey(samples: np.ndarray) -> Scenery:
     scenery.noise = _quiet_noise(evened, scenery.picture)
     for _ in range(2):
         scenery = _measure_objects(evened, _average_the_clear(evened, scenery))
-    return _measure_objects(evened, replace(scenery, shadow=_measure_shadows(evened, scenery)))
+    scenery = _measure_objects(evened, replace(scenery, shadow=_measure_shadows(evened, scenery)))
+    if like is None:
+        return scenery
+    contrast = float(np.clip(scenery.contrast, like.contrast / 2, like.contrast * 1.5))
+    captions = np.concatenate([like.captions, scenery.captions])
+    return replace(scenery, contrast=contrast, thickness=like.thickness, captions=captions)
 
 
 def _commonest(samples: np.ndarray) -> np.ndarray:
@@ -116,7 +124,9 @@ def _measure_objects(samples: np.ndarray, scenery: Scenery) -> Scenery:
     if not found:
         return scenery
     contrasts, thicknesses, weights = np.array(found).T
-    contrast, thickness = np.quantile([contrasts, thicknesses], 0.5, 1, weights=weights, method="inverted_cdf")
+    contrast, thickness = np.quantile(
+        [contrasts, thicknesses], 0.5, 1, weights=weights, method="inverted_cdf"
+    )
     return replace(scenery, contrast=float(contrast), thickness=float(thickness))
 
 

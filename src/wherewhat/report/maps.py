@@ -11,7 +11,7 @@ from wherewhat.report.drawing import draw_path
 from wherewhat.store import Store
 from wherewhat.video import from_jpeg
 
-_MOST_VIEWS = 3
+_MOST_VIEWS = 8
 _MOST_PATHS = 300
 _LONGEST_SIDE = 1100
 _HEAT_CELL = 5
@@ -23,7 +23,7 @@ HEAT_COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_IN
 
 @dataclass(frozen=True)
 class View:
-    """RGB pictures for all files of one size, since files of other sizes show another view."""
+    """RGB pictures for all files of one camera and size."""
 
     size: tuple[int, int]
     empty: np.ndarray
@@ -37,7 +37,7 @@ def views(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> list[View]
     """The views with the most tracks. One that has neither a track nor a background is left out."""
     groups = [
         (group, tracks.join(group, on="file", how="semi").sort("track"))
-        for group in files.drop_nulls(["width", "height"]).partition_by("width", "height")
+        for group in files.drop_nulls(["width", "height"]).partition_by("camera", "width", "height")
     ]
     groups.sort(key=lambda pair: -len(pair[1]))
     return [view for pair in groups[:_MOST_VIEWS] if (view := _view(store, *pair))]

@@ -1,6 +1,7 @@
 """The CSV views of a store, and the thumbnails that they point to."""
 
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -22,7 +23,7 @@ def write_tables(folder: str | Path) -> None:
             "track",
             "label",
             pl.col("start", "end").round(6),
-            clock=None,
+            clock=pl.Series(_clocks(files, tracks), dtype=pl.String),
             zone=None,
             thumbnail=pl.format("thumbnails/{}.jpg", "track"),
         )
@@ -32,6 +33,18 @@ def write_tables(folder: str | Path) -> None:
     write_csv(
         folder / "files.csv", [files.select(file="name", status="status", seconds=pl.col("seconds").round(6))]
     )
+
+
+def _clocks(files: pl.DataFrame, tracks: pl.DataFrame) -> list[str | None]:
+    starts = {
+        file: datetime.fromisoformat(clock) for file, clock in files.select("file", "clock").rows() if clock
+    }
+    return [
+        (starts[file] + timedelta(seconds=start)).isoformat(timespec="milliseconds")
+        if file in starts
+        else None
+        for file, start in tracks.select("file", "start").rows()
+    ]
 
 
 def _write_thumbnails(folder: Path, store: Store, count: int) -> None:

@@ -1,7 +1,7 @@
 """Our own files: the container that holds every model, and the store of one scan's results."""
 
-from wherewhat.store.container import load_arrays, save_arrays
+from wherewhat.store.container import checksum, load_arrays, save_arrays
 from wherewhat.store.reader import Store, open_store
 from wherewhat.store.writer import StoreWriter, create_store
 
-__all__ = ["Store", "StoreWriter", "create_store", "load_arrays", "open_store", "save_arrays"]
+__all__ = ["Store", "StoreWriter", "checksum", "create_store", "load_arrays", "open_store", "save_arrays"]

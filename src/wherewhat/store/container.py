@@ -24,7 +24,7 @@ def save_arrays(
     """Write a model, whole or not at all. `kind` names what it is, and `version` that kind's layout."""
     arrays = {name: np.asarray(a, a.dtype.newbyteorder("<"), order="C") for name, a in arrays.items()}
     header = {"kind": kind, "version": version, "metadata": metadata}
-    header["sha256"] = _checksum(header, arrays)
+    header["sha256"] = checksum(header, arrays)
     with replacing(path) as scratch:
         scratch.write_bytes(save(arrays, {_KEY: to_json(header)}))
 
@@ -53,17 +53,17 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         with safe_open(path, framework="numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        checksum = header.pop("sha256")
+        stated = header.pop("sha256")
     except OSError as error:
         raise ModelError(f"{path}: cannot be read ({error.strerror or error}). {_REMEDY}") from error
     except (SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{path}: is cut short, damaged or not a wherewhat model. {_REMEDY}") from error
-    if checksum != _checksum(header, arrays):
+    if stated != checksum(header, arrays):
         raise ModelError(f"{path}: is damaged (its checksum differs). Copy it again, or learn it again.")
     return header, arrays
 
 
-def _checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
+def checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
     digest = hashlib.sha256(to_json(header).encode())
     for name, array in sorted(arrays.items()):
         digest.update(to_json([name, array.dtype.str, array.shape]).encode())

@@ -42,9 +42,9 @@ class Store:
         self._connection.close()
 
     def files(self) -> pl.DataFrame:
-        """Columns: file, name, width, height, fps, status, seconds, frames, notes (a list)."""
+        """Columns: file, name, width, height, fps, status, seconds, frames, notes (a list), camera, clock."""
         columns = {"file": int, "name": str, "width": int, "height": int, "fps": float}
-        columns |= {"status": str, "seconds": float, "frames": int, "notes": str}
+        columns |= {"status": str, "seconds": float, "frames": int, "notes": str, "camera": int, "clock": str}
         files = self._table("files", "file", columns)
         try:
             return files.with_columns(pl.col("notes").str.json_decode(pl.List(pl.String)))
@@ -52,9 +52,14 @@ class Store:
             raise self._damaged("a file's notes") from error
 
     def tracks(self) -> pl.DataFrame:
-        """Columns: track, file, label, first_frame, last_frame, their times start and end, mean score."""
+        """Columns: track, file, label, first_frame, last_frame, start, end, mean score, last_file.
+
+        `last_frame` is a frame of `last_file`, and `end` is counted from the start of `file`.
+        """
         columns = {"track": int, "file": int, "label": str, "first_frame": int, "last_frame": int}
-        return self._table("tracks", "track", columns | {"start": float, "end": float, "score": float})
+        return self._table(
+            "tracks", "track", columns | {"start": float, "end": float, "score": float, "last_file": int}
+        )
 
     def observed(self) -> pl.DataFrame:
         """Columns: file, start, end. The intervals are in order and do not touch."""

@@ -24,6 +24,7 @@ PRAGMA user_version = {VERSION};
 CREATE TABLE info (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, name TEXT NOT NULL, width INTEGER, height INTEGER, fps REAL,
+    camera INTEGER, clock TEXT,
     status TEXT NOT NULL DEFAULT 'partial', seconds REAL NOT NULL DEFAULT 0,
     frames INTEGER NOT NULL DEFAULT 0, notes TEXT NOT NULL DEFAULT '[]'
 );
@@ -37,7 +38,7 @@ CREATE INDEX backgrounds_by_time ON backgrounds (file, seconds);
 CREATE TABLE tracks (
     track INTEGER PRIMARY KEY, file INTEGER NOT NULL REFERENCES files, label TEXT NOT NULL,
     first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
-    score REAL NOT NULL
+    score REAL NOT NULL, last_file INTEGER NOT NULL REFERENCES files
 );
 CREATE TABLE looks (track INTEGER PRIMARY KEY REFERENCES tracks, descriptor BLOB, thumbnail BLOB);
 CREATE TABLE boxes (

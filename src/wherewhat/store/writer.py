@@ -4,13 +4,14 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wherewhat.atomic import replacing
-from wherewhat.boxes import Track
+from wherewhat.boxes import Boxes, Track
 from wherewhat.store import schema
 from wherewhat.store.text import printable, to_json
 
@@ -26,11 +27,20 @@ class StoreWriter:
         self._connection = connection
 
     def add_file(
-        self, name: str, width: int | None = None, height: int | None = None, fps: float | None = None
+        self,
+        name: str,
+        width: int | None = None,
+        height: int | None = None,
+        fps: float | None = None,
+        camera: int = 1,
     ) -> int:
         """Return the new file's number, from 1. It counts as partial until it is finished."""
-        rate = None if fps is None else float(fps)
-        return self._insert("files (name, width, height, fps)", printable(name), width, height, rate)
+        seen = (None, None) if fps is None else (float(fps), camera)
+        return self._insert("files (name, width, height, fps, camera)", printable(name), width, height, *seen)
+
+    def set_clock(self, file: int, clock: datetime | None) -> None:
+        """Record the time of day of the file's first frame."""
+        self._execute("UPDATE files SET clock = ? WHERE file = ?", clock and clock.isoformat(), file)
 
     def finish_file(
         self, file: int, status: str, seconds: float, frames: int, notes: Sequence[str] = ()
@@ -61,21 +71,31 @@ class StoreWriter:
         """Record a change of the whole scene, such as "light" or "camera"."""
         self._insert("changes", file, seconds, kind)
 
-    def add_track(self, file: int, track: Track) -> int:
-        """Return the new track's number, from 1, which replaces its boxes' `tracker_id`."""
-        boxes = track.boxes
-        if not len(boxes):
+    def add_track(self, file: int, track: Track, continued: Sequence[tuple[int, float, Boxes]] = ()) -> int:
+        """Return the new track's number, from 1, which replaces its boxes' `tracker_id`.
+
+        A track that goes on in later files has for each: the file, how many seconds after `file`
+        it starts, and the boxes in it. The track's end is then counted on from the start of `file`.
+        """
+        if not len(track.boxes):
             raise ValueError("track must have at least one box")
-        span = (boxes.frame[0], boxes.frame[-1], boxes.seconds[0], boxes.seconds[-1])
-        number = self._insert("tracks", None, file, "object", *span, boxes.confidence.mean())
+        pieces = [(file, 0.0, track.boxes), *continued]
+        last_file, lag, last = pieces[-1]
+        span = track.boxes.frame[0], last.frame[-1], track.boxes.seconds[0], last.seconds[-1] + lag
+        score = np.concatenate([boxes.confidence for _, _, boxes in pieces]).mean()
+        number = self._insert("tracks", None, file, "object", *span, score, last_file)
         self._insert("looks", number, track.descriptor.astype(schema.DESCRIPTOR).tobytes(), track.thumbnail)
+        for owner, _, boxes in pieces:
+            self._add_boxes(owner, number, boxes)
+        return number
+
+    def _add_boxes(self, file: int, track: int, boxes: Boxes) -> None:
         records = np.empty(len(boxes), schema.BOX_RECORD)
         for column in schema.BOX_RECORD.names or ():
             records[column] = getattr(boxes, column)
         for first in range(0, len(records), _BOXES_PER_BLOB):
             blob = records[first : first + _BOXES_PER_BLOB].tobytes()
-            self._insert("boxes", file, number, zlib.crc32(blob), blob)
-        return number
+            self._insert("boxes", file, track, zlib.crc32(blob), blob)
 
     def set_info(self, key: str, value: Any) -> None:
         """Keep a JSON value under this key, in place of any earlier one."""

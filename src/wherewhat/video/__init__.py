@@ -1,5 +1,6 @@
 """Frames and their times, from a video file or a folder of numbered images; and video writers."""
 
+from wherewhat.video._folder import IMAGE_ENDINGS
 from wherewhat.video._frame import Frame
 from wherewhat.video._pixels import from_jpeg, jpeg, planes_from_rgb, rgb_from_planes
 from wherewhat.video._probe import Probe, probe
@@ -8,6 +9,7 @@ from wherewhat.video._recording import Recording, open_video
 from wherewhat.video._writers import Writer, write_masks, write_video
 
 __all__ = [
+    "IMAGE_ENDINGS",
     "Frame",
     "Probe",
     "Reading",

@@ -26,6 +26,7 @@ class VideoFile:
         with closing(Container(self._path)) as container:
             first, stamps = _first_picture(path, container)
             self.display = Display.of(first, float(container.stream.sample_aspect_ratio or 1))
+            self.created = container.file.metadata.get("creation_time")
             self.deep_grey = is_deep_grey(first)
             self._timed = container.has_timestamps
             # Without timestamps FFmpeg makes up a rate; only the one in the bitstream is the camera's.

@@ -12,7 +12,7 @@ from wherewhat.errors import VideoError
 from wherewhat.video._display import Display, is_deep_grey
 from wherewhat.video._source import ASSUMED_FPS, ASSUMED_FPS_NOTE, Picture, Timeline
 
-_ENDINGS = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+IMAGE_ENDINGS = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 _MAX_IMAGES_TO_FIRST_PICTURE = 100
 
 
@@ -28,6 +28,7 @@ class ImageFolder:
                 "Give a video file, or a folder with names such as 0001.png."
             )
         self.display = Display.of(first.pixels)
+        self.created: str | None = None
         self.deep_grey = is_deep_grey(first.pixels)
         self.fps = float(fps or ASSUMED_FPS)
         notes = [] if fps else [ASSUMED_FPS_NOTE]
@@ -46,7 +47,7 @@ class ImageFolder:
 def _numbered_images(folder: Path) -> tuple[list[str], set[str]]:
     """The longest series of names that differ only in numbers, in order; and the other images."""
     try:
-        images = {p.name for p in folder.iterdir() if p.suffix.lower() in _ENDINGS and p.name[0] != "."}
+        images = {p.name for p in folder.iterdir() if p.suffix.lower() in IMAGE_ENDINGS and p.name[0] != "."}
     except OSError as error:
         raise VideoError(f"{folder}: cannot be listed ({error.strerror}). Check the permissions.") from error
     series: dict[tuple[str, ...], list[tuple[list[int], str]]] = {}

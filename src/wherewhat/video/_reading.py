@@ -15,18 +15,25 @@ class Reading(Iterator[Frame]):
     Attributes
     ----------
     status : "complete" once every frame asked for has come undamaged, otherwise "partial".
+    frames : how many have come so far.
     notes : one line for each thing that was missed or is unusual.
     observed : (start, end) in seconds of what was seen, without gaps and damaged frames.
     """
 
-    def __init__(self, source: Source, numbers: range, as_frame: Callable[[Picture], Frame]) -> None:
+    def __init__(
+        self, source: Source, numbers: range, as_frame: Callable[[Picture], Frame], account_from: int
+    ) -> None:
         self._account = _Account(source, numbers)
         self.notes, self.observed = self._account.notes, self._account.observed
         # The generator does not refer to self, so dropping a reading closes its file at once.
-        self._frames = self._account.frames(as_frame)
+        self._frames = self._account.frames(as_frame, account_from)
 
     def __next__(self) -> Frame:
         return next(self._frames)
+
+    @property
+    def frames(self) -> int:
+        return self._account.count
 
     @property
     def status(self) -> Literal["complete", "partial"]:
@@ -42,17 +49,21 @@ class _Account:
         self._source, self._numbers, self._timeline = source, numbers, source.timeline
         self.notes = list(self._timeline.notes)
         self.observed: list[tuple[float, float]] = []
-        self.complete = False
+        self.complete, self.count = False, 0
         self._note_counts: dict[str, int] = {}
 
-    def frames(self, as_frame: Callable[[Picture], Frame]) -> Generator[Frame, None, None]:
+    def frames(self, as_frame: Callable[[Picture], Frame], first: int) -> Generator[Frame, None, None]:
         timeline, numbers = self._timeline, self._numbers
-        expected, size, was_damaged = numbers.start, self._source.display.stored_size, False
+        expected, size, was_damaged = max(first, numbers.start), self._source.display.stored_size, False
         for picture in self._source.pictures(numbers):
             frame = as_frame(picture)
+            if frame.index < first:
+                size, was_damaged = (picture.pixels.width, picture.pixels.height), frame.damaged
+                yield frame
+                continue
             number, end = frame.index, timeline.end_of(frame.index)
             self._note_undecoded(expected, number)
-            expected = number + 1
+            expected, self.count = number + 1, self.count + 1
             if size != (size := (picture.pixels.width, picture.pixels.height)):
                 self._note("size changes", f"The size changes to {size[0]}x{size[1]} by frame {number}.")
             if not frame.damaged:

@@ -1,6 +1,7 @@
 """A recording, and the selection of its frames that the user asked for."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -27,11 +28,13 @@ class Recording:
     path : as it was given.
     width, height : in pixels as displayed, after rotation and pixel aspect.
     fps : the nominal rate. Take times from `times` or from the frames.
+    created : the creation time in the file's metadata, as it stands there, or None.
     """
 
     def __init__(self, path: Path, source: Source, selection: slice) -> None:
         self.path, self._source, self._selection = path, source, selection
         self.width, self.height, self.fps = source.display.width, source.display.height, source.fps
+        self.created = source.created
 
     def __repr__(self) -> str:
         return f"Recording({str(self.path)!r}, {self.width}x{self.height}, {self.fps:g} fps)"
@@ -58,12 +61,26 @@ class Recording:
         """From the start of the first selected picture to the end of the last, gaps included."""
         return self._source.timeline.end_of(self.span[-1]) - float(self.times[self.span[0]])
 
-    def read(self, start: int | None = None, stop: int | None = None) -> Reading:
-        """The selected frames from `start` to before `stop`, both numbers in the whole file."""
+    @property
+    def ends_early(self) -> bool:
+        """Whether the selection runs into the cut of a file that stops before its header says it does."""
+        return self._source.timeline.ends_early and self.span.stop == len(self.times)
+
+    def read(self, start: int | None = None, stop: int | None = None, account_from: int = 0) -> Reading:
+        """The selected frames from `start` to before `stop`, both numbers in the whole file.
+
+        Frames before `account_from` are given, but left out of the reading's status, notes and times.
+        """
         span = self.span
         first = span.start if start is None else max(span.start, start)
         last = span.stop if stop is None else min(span.stop, stop)
-        return Reading(self._source, range(first, last), self._frame)
+        return Reading(self._source, range(first, last), self._frame, account_from)
+
+    def part(self, start: int, stop: int) -> "Recording":
+        """The same recording with its selection narrowed to these frames of the whole file."""
+        part = copy(self)
+        part._selection = slice(max(start, self.span.start), min(stop, self.span.stop))
+        return part
 
     def sample(self, count: int) -> Iterator[Frame]:
         """About `count` undamaged frames, in order and spread evenly over the selection."""

@@ -58,6 +58,7 @@ class Source(Protocol):
     display: Display
     fps: float
     deep_grey: bool
+    created: str | None
 
     @property
     def timeline(self) -> Timeline: ...

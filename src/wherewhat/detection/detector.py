@@ -1,0 +1,98 @@
+"""Detecting frame after frame with a learned model."""
+
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import expit, logit
+
+from wherewhat.boxes import Boxes
+from wherewhat.detection.candidates import find_candidates
+from wherewhat.detection.evidence import evidence_picture
+from wherewhat.detection.fusion import fuse
+from wherewhat.detection.scores import blob_evidence, probabilities
+from wherewhat.errors import UsageError
+from wherewhat.motion import Motion, Scenery, Segmenter
+from wherewhat.tracking import LEAST_TRAVEL, Linker, describe
+from wherewhat.video import Frame, planes_from_rgb
+
+if TYPE_CHECKING:
+    from wherewhat.detection.model import Model
+
+LEAST_SCORE = 0.01
+LEAST_LINKED = 0.1
+HELD_SCORE = 0.5
+UNPROVEN = 3.0
+"""Taken from the log odds of a blob that no template knows, once it has lingered without travelling."""
+LINGER_SECONDS = 1.0
+MEMORY = 0.3
+"""The share of a score that comes from the track's recent ones."""
+
+
+class Detector:
+    """Holds the background and the recent tracks of one camera. Give it frames in order of time.
+
+    Attributes
+    ----------
+    motion : what moved in the last frame.
+    looks : (n, d) how each of the last frame's boxes looks, for tracking.
+    """
+
+    motion: Motion
+    looks: np.ndarray
+
+    def __init__(self, model: "Model", size: tuple[int, int], scenery: Scenery) -> None:
+        self._model, self._size = model, size
+        self._segmenter, self._linker = Segmenter(scenery), Linker()
+        self._numbers = count()
+        self._held = np.zeros((0, 4), np.float32)
+
+    def __call__(self, rgb: np.ndarray, seconds: float, min_score: float = 0.5) -> Boxes:
+        """The boxes in the next picture, (height, width, 3) uint8 RGB, taken at `seconds`."""
+        if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
+            raise UsageError(f"The picture is {rgb.dtype} {rgb.shape}. Give uint8 RGB (height, width, 3).")
+        self._size = rgb.shape[1], rgb.shape[0]
+        self._model.check_size(self._size, "The picture")
+        boxes = self.step(planes_from_rgb(rgb, self._model.scenery.size), seconds, next(self._numbers))
+        return boxes[boxes.confidence >= min_score]
+
+    def see(self, frame: Frame) -> Boxes:
+        """The boxes in a recording's next frame. A damaged one has none, and teaches nothing."""
+        if frame.damaged:
+            return Boxes()
+        return self.step(frame.planes(self._model.scenery.size), frame.seconds, frame.index)
+
+    def step(self, planes: np.ndarray, seconds: float, frame: int) -> Boxes:
+        """Boxes in displayed pixels, from a frame's working `planes`; those that continue a track carry its identity."""
+        self.motion = motion = self._segmenter.segment(planes, seconds, self._held)
+        xyxy, scores, support = self._find(motion)
+        order = np.argsort(-scores, kind="stable")[: (scores >= LEAST_SCORE).sum()]
+        xyxy, scores, support = xyxy[order], scores[order], support[order]
+        looks, linked = describe(motion.planes, motion.mask, xyxy), int((scores >= LEAST_LINKED).sum())
+        identities = np.full(len(xyxy), -1)
+        identities[:linked] = self._linker.link(xyxy[:linked], scores[:linked], looks[:linked], seconds)
+        if self._model.settings.fusion:
+            scores = _with_history(scores, support, *self._linker.history(identities))
+        self._held, self.looks = xyxy[scores >= HELD_SCORE], looks
+        return Boxes(motion.displayed(xyxy, self._size), scores, frame, seconds, identities)
+
+    def _find(self, motion: Motion) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        model, scenery, blobs = self._model, self._segmenter.scenery, motion.blobs
+        if not len(blobs) and not model.settings.search_everywhere:
+            return blobs.xyxy, np.zeros(0), np.zeros(0)
+        picture = evidence_picture(motion.planes, motion.expected, motion.mask, scenery.contrast)
+        found = find_candidates(model.templates, picture, blobs.xyxy)
+        chance = probabilities(found.evidence, model.candidate_weights)
+        if not model.settings.fusion:
+            return found.xyxy, chance, chance
+        blob_chance = probabilities(blob_evidence(blobs, model.templates, scenery), model.blob_weights)
+        return fuse(found, chance, blobs, blob_chance)
+
+
+def _with_history(
+    scores: np.ndarray, support: np.ndarray, age: np.ndarray, travelled: np.ndarray, usual: np.ndarray
+) -> np.ndarray:
+    """Scores in the light of each box's track. A weak box that continues none is weaker still."""
+    now, before = logit(np.minimum([scores, np.where(usual > 0, usual, 0.3 * scores)], 0.9999))
+    idle = np.minimum(age / LINGER_SECONDS, 1) * np.maximum(1 - travelled / LEAST_TRAVEL, 0)
+    return expit((1 - MEMORY) * now + MEMORY * before - UNPROVEN * (1 - support) * idle)

@@ -1,0 +1,102 @@
+"""Weighing what the templates found against what moved.
+
+A blob has the better box for an object that stands alone, and the only one for a shape that no
+template knows. Templates split blobs that touch and join those that fell apart.
+"""
+
+import numpy as np
+
+from wherewhat.compiled import kernel
+from wherewhat.detection.candidates import Candidates, overlap
+from wherewhat.motion import Blobs
+
+SAME_BOX = 0.55
+LIKELY = 0.5
+POSSIBLE = 0.15
+BLOB_TRUST = 0.9
+
+
+def fuse(
+    found: Candidates, chance: np.ndarray, blobs: Blobs, blob_chance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Boxes, their scores, and the part of each score that is owed to a template.
+
+    `chance` and `blob_chance` are the probabilities of candidates and blobs, each judged alone.
+    """
+    order = np.argsort(-chance, kind="stable")
+    xyxy, chance = found.xyxy[order], chance[order]
+    held, covered = _count_pixels(xyxy, chance >= POSSIBLE, blobs.labels, len(blobs))
+    scores = _weigh(xyxy, chance, found.pixels[order], held, covered, blobs.xyxy, blobs.area, blob_chance)
+    return np.concatenate([xyxy, blobs.xyxy]), scores, np.concatenate([chance, np.zeros(len(blobs))])
+
+
+@kernel
+def _count_pixels(
+    xyxy: np.ndarray, counts: np.ndarray, labels: np.ndarray, blobs: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each blob's pixels in each box (boxes, blobs), and in any of the boxes that `counts` (blobs,)."""
+    held, covered = np.zeros((len(xyxy), blobs + 1), np.int32), np.zeros(blobs + 1, np.int32)
+    taken = np.zeros(labels.shape, np.bool_)
+    for i, box in enumerate(xyxy):
+        for y in range(int(box[1] + 0.5), int(box[3] + 0.5)):
+            for x in range(int(box[0] + 0.5), int(box[2] + 0.5)):
+                if labels[y, x]:
+                    held[i, labels[y, x]] += 1
+                    if counts[i] and not taken[y, x]:
+                        taken[y, x] = True
+                        covered[labels[y, x]] += 1
+    return held[:, 1:], covered[1:]
+
+
+@kernel
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+@kernel
+def _weigh(
+    xyxy: np.ndarray,
+    chance: np.ndarray,
+    pixels: np.ndarray,
+    held: np.ndarray,
+    covered: np.ndarray,
+    blob_xyxy: np.ndarray,
+    area: np.ndarray,
+    blob_chance: np.ndarray,
+) -> np.ndarray:
+    """Scores of the candidates, then of the blobs. A candidate that is a blob moves towards it."""
+    scores = np.concatenate((chance, BLOB_TRUST * blob_chance))
+    hosts = np.array([held[i].argmax() if len(area) else -1 for i in range(len(xyxy))], np.int64)
+    for b, blob in enumerate(blob_xyxy):
+        members = np.flatnonzero(hosts == b)
+        second = chance[members[1]] if len(members) > 1 else 0.0
+        if len(members):
+            best = members[0]
+            box, shared = xyxy[best], overlap(xyxy[best], blob)
+            alone = held[best, b] > 0.8 * held[best].sum()
+            whole = _ramp(area[b] / pixels[best], 0.55, 0.85)
+            # Something in front of an object shortens one side. Both short means a smaller object.
+            if (
+                alone
+                and blob[2] - blob[0] < 0.8 * (box[2] - box[0])
+                and blob[3] - blob[1] < 0.8 * (box[3] - box[1])
+            ):
+                whole = max(whole, _ramp(blob_chance[b], 0.3, 0.7))
+            same = shared >= SAME_BOX or (held[best, b] > 0.8 * area[b] and whole > 0.5)
+            if same and (second < LIKELY or shared > 0.8):
+                for side in range(4):
+                    # A blob that reaches further may have caught a shadow; one that stops short is right.
+                    inwards = (blob[side] > box[side]) == (side < 2)
+                    box[side] += (0.9 if inwards else 0.5) * whole * alone * (blob[side] - box[side])
+                scores[best] = 1 - (1 - chance[best]) * (1 - scores[len(xyxy) + b] * (1 - second))
+                scores[len(xyxy) + b] = 0
+                continue
+        explained = _ramp(covered[b] / area[b], 0.3, 0.7)
+        doubt = explained * second
+        for i in range(len(xyxy)):
+            if hosts[i] == b:
+                scores[i] *= 0.3 + 0.7 * explained
+            if held[i, b] > 0.6 * area[b]:
+                doubt = max(doubt, chance[i])
+        scores[len(xyxy) + b] *= 1 - doubt
+    return scores

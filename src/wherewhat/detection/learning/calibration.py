@@ -1,0 +1,57 @@
+"""Turning evidence into probabilities, for templates' candidates and for motion blobs."""
+
+from functools import partial
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from wherewhat.detection.candidates import find_candidates
+from wherewhat.detection.learning.examples import NOISE, OBJECT, Snapshot
+from wherewhat.detection.learning.lessons import Lesson
+from wherewhat.detection.learning.training import Mapper, judge_boxes
+from wherewhat.detection.scores import blob_evidence
+from wherewhat.detection.search import Templates
+from wherewhat.motion import Scenery
+
+CANDIDATE_WEIGHTS = np.array([3.0, -0.3, 0.0, 1.0, 0.0, -0.5])
+BLOB_WEIGHTS = np.array([1.5, 2.0, 3.0, -2.0, 1.0, 3.5])
+"""Where each fit starts, and what it stays near if the video has too few examples of one kind."""
+
+
+def fit_candidate_weights(templates: Templates, lessons: list[Lesson], mapper: Mapper) -> np.ndarray:
+    """Fit on lessons that the templates were not trained on, lest they look surer than they are."""
+    table = np.concatenate(list(mapper(partial(_verdicts, templates), lessons)))
+    evidence, start = table[:, :-1], CANDIDATE_WEIGHTS.copy()
+    if not templates.settings.fusion:
+        evidence[:, 1:] = start[1:-1] = 0
+    return _fit_logistic(evidence, table[:, -1], start, 0.5)
+
+
+def fit_blob_weights(snapshots: list[Snapshot], templates: Templates, scenery: Scenery) -> np.ndarray:
+    """Fit on what became of the blobs: those that travelled against those that flickered."""
+    evidence = np.concatenate([blob_evidence(s.blobs, templates, scenery) for s in snapshots])
+    standing = np.concatenate([s.standing for s in snapshots])
+    known = (standing == NOISE) | (standing >= OBJECT)
+    return _fit_logistic(evidence[known], standing[known] >= OBJECT, BLOB_WEIGHTS, 0.03 * known.sum() + 1)
+
+
+def _verdicts(templates: Templates, lesson: Lesson) -> np.ndarray:
+    """Each candidate's evidence, then 1 if it is the first on a label. Unknown ones are left out."""
+    found = find_candidates(templates, lesson.picture, lesson.blobs)
+    overlap, unknown = judge_boxes(found.xyxy, lesson)
+    hits = (overlap >= 0.5) & (overlap == overlap.max(1, initial=0, keepdims=True))
+    correct = (hits & (hits.cumsum(0) == 1)).any(1)
+    return np.c_[found.evidence, correct][correct | ~unknown]
+
+
+def _fit_logistic(evidence: np.ndarray, truth: np.ndarray, start: np.ndarray, stiffness: float) -> np.ndarray:
+    """Logistic regression with a Gaussian prior around `start`, which scikit-learn's cannot take."""
+    design = np.c_[evidence, np.ones(len(evidence))].astype(np.float64)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, away = design @ weights, weights - start
+        value = (np.logaddexp(0, logits) - truth * logits).sum() + stiffness / 2 * away @ away
+        return value, design.T @ (expit(logits) - truth) + stiffness * away
+
+    return minimize(loss, start, jac=True, method="L-BFGS-B").x

@@ -1,0 +1,103 @@
+"""Labels from motion: which blobs of a stretch of video show one whole object."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from wherewhat.boxes import Boxes, areas, centres, from_centres, intersections, sizes, touches_border
+from wherewhat.motion import Blobs, Scenery, Segmenter
+from wherewhat.tracking import Linker, describe, has_travelled
+
+NOISE, DOUBTFUL, OBJECT, WHOLE = range(4)
+"""A blob's standing: it flickered; it lasted but went nowhere; it travelled; it also kept its shape."""
+
+LEAST_SIGHTINGS = 4
+STEADY = 0.2
+ATTACHED_RATIO = 8
+FAINT = 0.25
+
+
+@dataclass
+class Snapshot:
+    """A frame that is kept for learning, in working pixels.
+
+    Attributes
+    ----------
+    planes, expected : (3, h, w) uint8, the frame and the empty scene.
+    standing : (n,) of each blob, NOISE to WHOLE.
+    labels : (m, 4) the boxes to learn from.
+    """
+
+    frame: int
+    planes: np.ndarray
+    expected: np.ndarray
+    blobs: Blobs
+    standing: np.ndarray
+    labels: np.ndarray
+
+    @property
+    def mask(self) -> np.ndarray:
+        return self.blobs.mask()
+
+
+def watch(frames: Iterable[tuple[int, float, np.ndarray]], scenery: Scenery) -> list[Snapshot]:
+    """Follow the blobs through (number, seconds, planes), and label each frame by what became of them."""
+    segmenter, linker = Segmenter(scenery), Linker()
+    snapshots, sightings = [], []
+    for number, seconds, planes in frames:
+        motion = segmenter.segment(planes, seconds)
+        blobs, looks = motion.blobs, describe(motion.planes, motion.mask, motion.blobs.xyxy)
+        identities = linker.link(blobs.xyxy, np.ones(len(blobs), np.float32), looks, seconds)
+        sightings.append(Boxes(blobs.xyxy, frame=len(snapshots), seconds=seconds, tracker_id=identities))
+        blobs.labels = blobs.labels.astype(np.uint16)
+        expected = (motion.expected + 0.5).astype(np.uint8)
+        snapshots.append(Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy))
+    seen = Boxes.concatenate(sightings)
+    if not len(seen):
+        return []
+    standing = np.zeros(len(seen), int)
+    attached = np.concatenate([_attached(snapshot.blobs) for snapshot in snapshots])
+    contrast = np.concatenate([snapshot.blobs.contrast for snapshot in snapshots])
+    for rows in seen.rows_by_track():
+        standing[rows] = NOISE if attached[rows].mean() > 0.6 else _judge_track(seen[rows])
+        if np.median(contrast[rows]) < FAINT * scenery.contrast:
+            standing[rows] = np.minimum(standing[rows], DOUBTFUL)
+    for place, snapshot in enumerate(snapshots):
+        snapshot.standing = standing[seen.frame == place]
+        snapshot.labels = snapshot.blobs.xyxy[snapshot.standing == WHOLE]
+    return snapshots
+
+
+def _attached(blobs: Blobs) -> np.ndarray:
+    """Which blobs lie beside a far larger one, like a head, a foot or a reflection on the floor."""
+    around = from_centres(centres(blobs.xyxy), 1.4 * sizes(blobs.xyxy))
+    return (
+        (intersections(blobs.xyxy, around) > 0) & (blobs.area > ATTACHED_RATIO * blobs.area[:, None])
+    ).any(1)
+
+
+def telling_labels(
+    snapshots: list[Snapshot], size: tuple[int, int], random: np.random.Generator
+) -> np.ndarray:
+    """A sample of the labels from which to judge shapes and sizes.
+
+    A box is drawn in proportion to its side, so that many specks do not outvote a few objects.
+    Boxes that the border cuts are left out, unless the scene has hardly any others.
+    """
+    labels = np.concatenate([snapshot.labels for snapshot in snapshots])
+    weights = np.sqrt(areas(labels), dtype=np.float64)
+    whole = weights * ~touches_border(labels, size)
+    weights = whole if whole.sum() > 0.25 * weights.sum() else weights
+    return labels[random.choice(len(labels), 2000, p=weights / weights.sum())]
+
+
+def _judge_track(track: Boxes) -> np.ndarray | int:
+    if len(track) < max(LEAST_SIGHTINGS, 0.6 * (np.ptp(track.frame) + 1)):
+        return NOISE
+    if not has_travelled(track.xyxy):
+        return DOUBTFUL
+    log_size = np.log(sizes(track.xyxy))
+    usual = median_filter(log_size, (9, 1), mode="reflect")
+    return np.where((np.abs(log_size - usual) < STEADY).all(1), WHOLE, OBJECT)

@@ -1,0 +1,140 @@
+"""A learned detector for one scene."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wherewhat.boxes import Boxes
+from wherewhat.detection.component import Component
+from wherewhat.detection.detector import Detector
+from wherewhat.detection.portraits import Portrait, portrait
+from wherewhat.detection.search import Templates
+from wherewhat.detection.settings import Settings
+from wherewhat.errors import ModelError
+from wherewhat.motion import Scenery, Unit, unit_spans
+from wherewhat.store import checksum, load_arrays, save_arrays
+from wherewhat.video import Reading, Recording, open_video
+
+KIND, VERSION = "latent-svm", 1
+MIN_SCORE = 0.05
+
+
+@dataclass(eq=False)
+class Model:
+    """What `learn` returns. It holds no state of a scan, so threads may share it.
+
+    Attributes
+    ----------
+    size : (width, height) of the recordings that it was learned on.
+    scenery : their empty scene, and the thresholds of motion.
+    candidate_weights, blob_weights : the calibration of templates' boxes and of blobs.
+    examples, counts : for each component, RGB crops of its labels, and how many chose it.
+    """
+
+    size: tuple[int, int]
+    scenery: Scenery
+    components: list[Component]
+    candidate_weights: np.ndarray
+    blob_weights: np.ndarray
+    settings: Settings
+    examples: list[np.ndarray]
+    counts: list[int]
+
+    def detect(self, video: str | Path | Recording, min_score: float = MIN_SCORE) -> Iterator[Boxes]:
+        """Yield the boxes of every frame in turn, best first. No frame's boxes depend on a later frame."""
+        recording = video if isinstance(video, Recording) else open_video(video)
+        self.check_size((recording.width, recording.height), recording.path)
+        units = (Unit(recording, span.start, span.stop) for span in unit_spans(recording.span))
+        return (boxes for unit in units for boxes in self.detect_unit(unit, min_score)[1])
+
+    def detector(self) -> Detector:
+        """A detector for a frame loop of your own: `detector(rgb, seconds)` gives that picture's boxes."""
+        return Detector(self, self.size, self.scenery)
+
+    def detect_unit(self, unit: Unit, min_score: float) -> tuple[Reading, Iterator[Boxes]]:
+        """The reading, which tells what was missed once it is exhausted, and the boxes of each frame."""
+        scenery, reading, frames = unit.open(self.scenery, look_ahead=False)
+        detector = Detector(self, (unit.recording.width, unit.recording.height), scenery)
+
+        def found() -> Iterator[Boxes]:
+            for frame in frames:
+                boxes = detector.see(frame)
+                if frame.index >= unit.start:
+                    best = np.argsort(-boxes.confidence, kind="stable")[
+                        : (boxes.confidence >= min_score).sum()
+                    ]
+                    yield Boxes(boxes.xyxy[best], boxes.confidence[best], frame.index, frame.seconds)
+
+        return reading, found()
+
+    def check_size(self, size: tuple[int, int], name: str | Path) -> None:
+        """Raise `ModelError` unless pictures of `size` can show this model's view, at any resolution."""
+        if abs(np.log(size[0] * self.size[1] / size[1] / self.size[0])) > 0.03:
+            raise ModelError(
+                f"{name}: is {size[0]}x{size[1]}, but the model was learned on a view of "
+                f"{self.size[0]}x{self.size[1]}. Learn a model on this camera's recordings."
+            )
+
+    def portraits(self) -> list[Portrait]:
+        """Pictures of each component."""
+        return [portrait(*each) for each in zip(self.components, self.examples, self.counts, strict=True)]
+
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates(self.components, self.settings)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model, whole or not at all. Its empty scene and example crops are pictures of the place."""
+        save_arrays(path, KIND, VERSION, *self._contents())
+
+    def digest(self) -> str:
+        """A text that differs between any two different models."""
+        arrays, facts = self._contents()
+        return checksum(facts, arrays)
+
+    def _contents(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        arrays = {"candidate_weights": self.candidate_weights, "blob_weights": self.blob_weights}
+        arrays |= {f"examples.{number}": crops for number, crops in enumerate(self.examples)}
+        parts = {"scenery": self.scenery} | {f"component.{n}": c for n, c in enumerate(self.components)}
+        for prefix, part in parts.items():
+            arrays |= {f"{prefix}.{name}": np.asarray(value) for name, value in vars(part).items()}
+        facts = {"size": self.size, "settings": asdict(self.settings), "counts": self.counts}
+        return arrays, facts
+
+
+def load_model(path: str | Path) -> Model:
+    """Read a model, or raise `ModelError` if the file is missing, damaged or too new."""
+    arrays, facts, _ = load_arrays(path, KIND, VERSION)
+
+    def part(kind: type, prefix: str) -> Any:
+        values = (arrays[f"{prefix}.{field.name}"] for field in fields(kind))
+        return kind(*(value if value.ndim else value.item() for value in values))
+
+    try:
+        numbers = range(len(facts["counts"]))
+        model = Model(
+            tuple(facts["size"]),
+            part(Scenery, "scenery"),
+            [part(Component, f"component.{number}") for number in numbers],
+            arrays["candidate_weights"],
+            arrays["blob_weights"],
+            Settings(**facts["settings"]),
+            [arrays[f"examples.{number}"] for number in numbers],
+            facts["counts"],
+        )
+        # Compiled code does not check its indices, so the shapes that it trusts are checked here.
+        width, height = model.scenery.size
+        sound = (model.scenery.picture.shape, model.scenery.noise.shape) == (
+            (3, height, width),
+            (4, height, width),
+        )
+        sound &= all(component.is_sound() for component in model.components) and bool(numbers)
+    except (KeyError, IndexError, TypeError, ValueError):
+        sound = False
+    if not sound:
+        raise ModelError(f"{path}: its parts do not fit together. Learn the model again.")
+    return model

@@ -1,0 +1,65 @@
+"""What can be chosen about learning. The defaults are meant for every scene."""
+
+from dataclasses import dataclass, replace
+
+from wherewhat.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Settings of the latent SVM detector. `Settings.paper()` gives the form of Huerta et al.
+
+    Attributes
+    ----------
+    components : how many shapes to learn, or None to read that from the aspect-ratio histogram.
+    latent_rounds : rounds of CCCP after the first fit; 0 leaves every variable where motion put it.
+    mining_rounds : searches for hard negatives in each round.
+    overlap : how much a latent position must overlap its label (the paper's tau).
+    cost : the SVM's C.
+    levels_per_octave : scales searched for each doubling of size.
+    block : of each block x block root positions, only the best goes on to the parts. 1 is exhaustive.
+    motion_features : give templates the difference from the empty scene beside HOG.
+    collages : also learn from cut-outs pasted beside and over each other.
+    size_prior : search each place only at the sizes seen there.
+    search_everywhere : scan the whole frame and not only around what differs from the empty scene.
+    box_regression : correct each box from its features.
+    fusion : weigh detections together with the motion blobs.
+    seed : of every random choice.
+    """
+
+    components: int | None = None
+    latent_rounds: int = 2
+    mining_rounds: int = 2
+    overlap: float = 0.7
+    cost: float = 0.004
+    levels_per_octave: int = 5
+    block: int = 2
+    motion_features: bool = True
+    collages: bool = True
+    size_prior: bool = True
+    search_everywhere: bool = False
+    box_regression: bool = True
+    fusion: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        limits = {
+            "components": (1, 12),
+            "latent_rounds": (0, 50),
+            "mining_rounds": (1, 50),
+            "overlap": (0.05, 1),
+            "cost": (1e-6, 100),
+            "levels_per_octave": (1, 20),
+            "block": (1, 8),
+        }
+        for name, (least, most) in limits.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most:
+                raise UsageError(f"{name} is {value}. Give a value from {least} to {most}.")
+
+    @classmethod
+    def paper(cls) -> "Settings":
+        """HOG alone, searched everywhere, with none of our additions."""
+        additions = ("motion_features", "collages", "size_prior", "box_regression", "fusion")
+        plain = cls(overlap=0.75, cost=0.002, levels_per_octave=10, block=3, search_everywhere=True)
+        return replace(plain, **dict.fromkeys(additions, False))  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""The jobs: from paths on disk, through workers, to results."""

@@ -1,0 +1,129 @@
+"""From the paths that a user gives to the recordings behind them."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from wherewhat.errors import UsageError
+from wherewhat.video import IMAGE_ENDINGS, Recording, open_video
+
+Paths = str | Path | Iterable[str | Path]
+WORK_FOLDER = ".wherewhat"
+"""Marks a results folder, whose thumbnails and overlays are not recordings."""
+
+MOST_INPUTS = 1_000_000
+_FEWEST_IMAGES = 10
+# Anything else is tried, because recorders invent endings and a skipped recording is the worse fault.
+_NOT_VIDEO = IMAGE_ENDINGS | {
+    f".{ending}"
+    for ending in (
+        "txt md csv tsv json xml yaml yml toml ini cfg conf log srt vtt smi html htm css js pdf doc docx xls xlsx "
+        "db sqlite idx thm url lnk exe dll zip gz py sh bat safetensors npy npz wav mp3 aac m4a ico svg m3u m3u8"
+    ).split()
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """One recording and how to read it. It is small, so it is what travels to workers.
+
+    `fingerprint` changes whenever the recording or the way of reading it does.
+    """
+
+    name: str
+    path: Path
+    start: int | None
+    stop: int | None
+    fps: float | None
+    fingerprint: str = field(repr=False)
+
+    def open(self) -> Recording:
+        return _open(self)
+
+
+@lru_cache(maxsize=4)
+def _open(source: Input) -> Recording:
+    """Remembered, since the units of a long file would otherwise each index it again."""
+    # Messages name the file as the user did, where that still leads to it.
+    path = source.name if Path(source.name).absolute() == source.path else source.path
+    return open_video(path, frames=slice(source.start, source.stop), fps=source.fps)
+
+
+def find_inputs(paths: Paths, frames: slice | None = None, fps: float | None = None) -> list[Input]:
+    """Each video file and each folder of numbered images, once. Folders are searched in depth."""
+    frames = frames or slice(None)
+    if frames.step not in (None, 1):
+        raise UsageError(f"frames has the step {frames.step}. Give START:STOP only.")
+    found: dict[str, Path] = {}
+    for given in [paths] if isinstance(paths, str | Path) else paths:
+        path = Path(given)
+        for recording in (os.path.isdir(path) and list(_recordings_in(path))) or [path]:  # noqa: PTH112
+            found.setdefault(os.path.realpath(recording), recording)
+    if not found:
+        raise UsageError("No recording was given. Name a video, or a folder of videos or of numbered images.")
+    if len(found) > MOST_INPUTS:
+        raise UsageError(f"{len(found):,} recordings were given. Give at most {MOST_INPUTS:,} at a time.")
+    reading = frames.start, frames.stop, fps
+    return [
+        Input(str(path), path.absolute(), *reading, _fingerprint(path, reading)) for path in found.values()
+    ]
+
+
+def refuse_to_overwrite(output: str | Path, sources: Iterable[str | Path]) -> None:
+    """Raise `UsageError` if `output` is one of the files that are read."""
+    if Path(output).exists() and any(Path(s).exists() and Path(output).samefile(s) for s in sources):
+        raise UsageError(f"{output}: is also an input, and would be overwritten. Choose another name.")
+
+
+def _recordings_in(root: Path) -> Iterator[Path]:
+    unlisted: list[OSError] = []
+    visited = set()
+    for name, folders, files in os.walk(root, onerror=unlisted.append, followlinks=True):
+        folder = Path(name)
+        if folder.resolve() in visited:
+            folders.clear()
+            continue
+        visited.add(folder.resolve())
+        ours = {"thumbnails", "overlays"} if WORK_FOLDER in folders else set()
+        folders[:] = sorted((f for f in folders if f[0] not in ".@" and f not in ours), key=_natural)
+        endings = {file: Path(file).suffix.lower() for file in files if file[0] != "."}
+        videos = sorted((file for file, ending in endings.items() if ending not in _NOT_VIDEO), key=_natural)
+        images = sum(ending in IMAGE_ENDINGS for ending in endings.values())
+        # Pictures beside videos are their previews, unless they are nearly all that the folder holds.
+        if images >= _FEWEST_IMAGES * max(len(videos), 1):
+            yield folder
+        yield from (folder / video for video in videos)
+    # A folder that cannot be listed may hold recordings, so it is reported like an unreadable one.
+    yield from (Path(error.filename) for error in unlisted)
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    """A key that puts part2 before part10."""
+    return [
+        (int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())
+    ]
+
+
+def _fingerprint(path: Path, reading: object) -> str:
+    digest = hashlib.sha256(repr(reading).encode())
+    try:
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            if file is path or file.suffix.lower() in IMAGE_ENDINGS:
+                status = file.stat()
+                digest.update(repr((file.name, status.st_size, status.st_mtime_ns)).encode())
+        if path.is_file():
+            with path.open("rb") as content:
+                digest.update(content.read(65536))
+    except OSError:
+        pass  # Opening it will say what is wrong.
+    return digest.hexdigest()
+
+
+def single(inputs: list[Input], what: str) -> Input:
+    if len(inputs) > 1:
+        raise UsageError(f"{what} takes one recording, and {len(inputs)} were given. Give one at a time.")
+    return inputs[0]

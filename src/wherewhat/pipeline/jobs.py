@@ -1,0 +1,193 @@
+"""The jobs that write one file: detections, tracks and motion."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from wherewhat.boxes import Boxes
+from wherewhat.detection import MIN_SCORE, Model, load_model
+from wherewhat.errors import UsageError
+from wherewhat.formats import write_boxes
+from wherewhat.motion import Scenery, survey, unit_spans
+from wherewhat.pipeline.batch import scan_entries
+from wherewhat.pipeline.cameras import by_camera, one_camera
+from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, readable, unreadable
+from wherewhat.pipeline.inputs import Input, Paths, find_inputs, refuse_to_overwrite
+from wherewhat.pipeline.scanning import Findings, Scan, detect_boxes, follow_objects, segment_motion
+from wherewhat.pipeline.sequence import Found, Sequence
+from wherewhat.pipeline.surveying import survey_samples
+from wherewhat.pipeline.workers import Workers
+from wherewhat.progress import Progress, silent
+from wherewhat.video import write_masks
+
+
+def detect(
+    model: Model | str | Path,
+    videos: Paths,
+    output: str | Path,
+    *,
+    min_score: float = MIN_SCORE,
+    frames: slice | None = None,
+    fps: float | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> list[FileResult]:
+    """Write the boxes of every frame to `output`, and return what became of each input.
+
+    `output` ends in .csv, or in .txt for MOTChallenge. The other arguments are those of `run`.
+    """
+    if not 0 <= min_score <= 1:
+        raise UsageError(f"min_score is {min_score}. Give a score from 0 to 1.")
+    model, inputs = _prepared(model, videos, output, frames, fps)
+    with Workers(jobs, cluster) as workers:
+        entries, results = _of_one_camera(model, inputs, workers, progress)
+        write_boxes(
+            output, _boxes(partial(detect_boxes, model, min_score), entries, results, workers, progress)
+        )
+    return results
+
+
+def track(
+    model: Model | str | Path,
+    videos: Paths,
+    output: str | Path,
+    *,
+    frames: slice | None = None,
+    fps: float | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> list[FileResult]:
+    """Write tracks to `output`, by file and frame, and return what became of each input.
+
+    `output` ends in .csv, or in .txt for MOTChallenge. The other arguments are those of `run`.
+    """
+    model, inputs = _prepared(model, videos, output, frames, fps)
+    with Workers(jobs, cluster) as workers:
+        entries, results = _of_one_camera(model, inputs, workers, progress)
+        write_boxes(output, _tracks(model, entries, results, workers, progress))
+    return results
+
+
+def find_motion(
+    videos: Paths,
+    output: str | Path,
+    *,
+    frames: slice | None = None,
+    fps: float | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> list[FileResult]:
+    """Write what moves to `output`, with no model, and return what became of each input.
+
+    `output` ends in .mkv for lossless masks, one a frame, or in .csv or .txt for the blobs' boxes.
+    The other arguments are those of `run`.
+    """
+    inputs = find_inputs(videos, frames, fps)
+    with_masks = _check_output(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
+    with Workers(jobs, cluster) as workers:
+        entries = catalogue(inputs, workers, progress)
+        results = unreadable(entries)
+
+        def scans() -> Iterator[tuple[list[Entry], Scenery, Scan]]:
+            for camera in by_camera(readable(entries)):
+                scenery = survey(survey_samples(camera))
+                yield camera, scenery, partial(segment_motion, scenery, with_masks)
+
+        if with_masks:
+            camera, scenery, scan = next(scans())
+            for entry, units, result in scan_entries(scan, camera, workers, progress):
+                _write_masks(output, entry, scenery.size, units)
+                results.append(result)
+        else:
+            each = (_boxes(scan, camera, results, workers, progress) for camera, _, scan in scans())
+            write_boxes(output, chain.from_iterable(each))
+    return results
+
+
+def _check_output(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
+    ending = Path(output).suffix.lower()
+    if ending not in endings:
+        raise UsageError(f"{output}: the ending names no format for this. Use {' or '.join(endings)}.")
+    if ending != ".csv" and len(inputs) > 1:
+        raise UsageError(
+            f"{output}: holds one recording, and {len(inputs)} were given. Use .csv for several."
+        )
+    refuse_to_overwrite(output, (source.path for source in inputs))
+    return ending
+
+
+def _prepared(
+    model: Model | str | Path, videos: Paths, output: str | Path, frames: slice | None, fps: float | None
+) -> tuple[Model, list[Input]]:
+    inputs = find_inputs(videos, frames, fps)
+    _check_output(output, inputs, (".csv", ".txt"))
+    if isinstance(model, Model):
+        return model, inputs
+    refuse_to_overwrite(output, [model])
+    return load_model(model), inputs
+
+
+def _of_one_camera(
+    model: Model, inputs: list[Input], workers: Workers, progress: Progress
+) -> tuple[list[Entry], list[FileResult]]:
+    entries = catalogue(inputs, workers, progress)
+    camera = one_camera(readable(entries))
+    model.check_size(camera[0].size, camera[0].source.name)
+    return camera, unreadable(entries)
+
+
+def _boxes(
+    scan: Scan, entries: list[Entry], results: list[FileResult], workers: Workers, progress: Progress
+) -> Iterator[tuple[str, Boxes]]:
+    for entry, units, result in scan_entries(scan, entries, workers, progress):
+        yield from ((entry.source.name, boxes) for findings in units for boxes in findings.boxes)
+        results.append(result)
+
+
+def _tracks(
+    model: Model, entries: list[Entry], results: list[FileResult], workers: Workers, progress: Progress
+) -> Iterator[tuple[str, Boxes]]:
+    sequence, numbers = Sequence(), count(1)
+    waiting: dict[int, list[Boxes]] = {}
+
+    def keep(found: list[Found]) -> None:
+        for (_, pieces), identity in zip(found, numbers, strict=False):
+            for piece in pieces:
+                waiting.setdefault(piece.file, []).append(piece.boxes.replace(tracker_id=identity))
+
+    def settled(before: int) -> Iterator[tuple[str, Boxes]]:
+        for file in sorted(file for file in waiting if file < before):
+            boxes = Boxes.concatenate(waiting.pop(file))
+            yield entries[file].source.name, boxes[np.argsort(boxes.frame, kind="stable")]
+
+    for file, (entry, units, result) in enumerate(
+        scan_entries(partial(follow_objects, model), entries, workers, progress)
+    ):
+        for findings in units:
+            keep(sequence.add(file, entry, findings))
+        results.append(result)
+        yield from settled(sequence.oldest_open_file())
+    keep(sequence.close())
+    yield from settled(len(entries))
+
+
+def _write_masks(
+    output: str | Path, entry: Entry, working: tuple[int, int], units: Iterator[Findings]
+) -> None:
+    """One mask for each selected frame; that of a damaged or undecodable frame is empty."""
+    blank = np.zeros(entry.size[::-1], np.uint8)
+    with write_masks(output, entry.size, entry.fps) as video:
+        for findings, span in zip(units, unit_spans(entry.span), strict=True):
+            for number, seconds in zip(span, findings.times, strict=True):
+                mask = blank
+                if number in findings.masks:
+                    bits = np.unpackbits(findings.masks[number], count=working[0] * working[1])
+                    mask = cv2.resize(bits.reshape(working[::-1]) * np.uint8(255), entry.size) > 127
+                video.add(mask, float(seconds))

@@ -1,0 +1,111 @@
+"""Keeping each finished step in the results folder, so that an interrupted run goes on where it was."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+import wherewhat
+from wherewhat.boxes import Boxes, Track
+from wherewhat.errors import ModelError, OutputError
+from wherewhat.pipeline.inputs import WORK_FOLDER, Input
+from wherewhat.pipeline.scanning import Findings
+from wherewhat.store import load_arrays, save_arrays
+
+_KIND, _VERSION = "findings", 1
+_PLAIN = ("complete", "frames", "notes", "observed", "changes")
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator["WorkFolder"]:
+    """Hold a results folder against other runs. The system lets go of it if this one is killed."""
+    lock = FileLock(folder / WORK_FOLDER / "lock", blocking=False)
+    try:
+        (folder / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise OutputError(
+            f"{folder}: another run is writing to it. Wait for that, or choose another folder."
+        ) from None
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot be written ({error.strerror}). Choose another place.") from error
+    try:
+        for pattern in (".partial-*", f"{WORK_FOLDER}/.partial-*", "overlays/.partial-*"):
+            for left_by_a_kill in folder.glob(pattern):
+                left_by_a_kill.unlink()
+        yield WorkFolder(folder / WORK_FOLDER)
+    finally:
+        lock.release()
+
+
+class WorkFolder:
+    """Files named after everything that their content depends on, so a stale one is never found."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._used = path, set[Path]()
+
+    def file_for(self, *causes: object) -> Path:
+        path = self._path / f"{hashlib.sha256(repr((_code_digest(), causes)).encode()).hexdigest()[:32]}.step"
+        self._used.add(path)
+        return path
+
+    def drop_unused(self) -> None:
+        for path in set(self._path.glob("*.step")) - self._used:
+            with suppress(OSError):
+                path.unlink()
+
+
+@cache
+def _code_digest() -> str:
+    """Steps made by other code are not mixed with this code's."""
+    sources = sorted(Path(wherewhat.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+class SavedWork:
+    """The findings of units that were scanned with the model whose file has the digest `model`."""
+
+    def __init__(self, folder: WorkFolder, model: str) -> None:
+        self._folder, self._model = folder, model
+
+    def holds(self, source: Input, span: range) -> bool:
+        return self._file(source, span).exists()
+
+    def save(self, source: Input, span: range, findings: Findings) -> None:
+        fragments = findings.fragments
+        boxes = Boxes.concatenate(fragment.boxes for fragment in fragments)
+        pictures = [fragment.thumbnail for fragment in fragments] + [each[2] for each in findings.backgrounds]
+        arrays = {name: getattr(boxes, name) for name in Boxes.__slots__} | {
+            "times": findings.times,
+            "edges": findings.edges,
+            "descriptors": np.array([fragment.descriptor for fragment in fragments], np.float32),
+            "pictures": np.frombuffer(b"".join(pictures), np.uint8),
+            "picture_ends": np.cumsum([len(picture) for picture in pictures], dtype=np.int64),
+        }
+        facts = {name: getattr(findings, name) for name in _PLAIN}
+        facts["backgrounds"] = [each[:2] for each in findings.backgrounds]
+        save_arrays(self._file(source, span), _KIND, _VERSION, arrays, facts)
+
+    def load(self, source: Input, span: range) -> Findings | None:
+        """The saved findings, or None if their file is damaged."""
+        try:
+            arrays, facts, _ = load_arrays(self._file(source, span), _KIND, _VERSION)
+        except ModelError:
+            return None
+        boxes = Boxes(**{name: arrays[name] for name in Boxes.__slots__})
+        pictures = (part.tobytes() for part in np.split(arrays["pictures"], arrays["picture_ends"]))
+        looks = zip(boxes.rows_by_track(), arrays["descriptors"], strict=True)
+        return Findings(
+            **{name: facts[name] for name in _PLAIN},
+            times=arrays["times"],
+            edges=arrays["edges"],
+            fragments=[Track(boxes[rows], descriptor, next(pictures)) for rows, descriptor in looks],
+            backgrounds=[(frame, seconds, next(pictures)) for frame, seconds in facts["backgrounds"]],
+        )
+
+    def _file(self, source: Input, span: range) -> Path:
+        return self._folder.file_for(self._model, source.fingerprint, span)

@@ -1,0 +1,50 @@
+"""Deciding whether a joined track is an object, then filling its gaps and steadying its boxes."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from wherewhat.boxes import Boxes, Track, sizes
+
+SURE = 0.5
+LEAST_SIGHTINGS = 3
+LEAST_SECONDS = 0.3
+LEAST_TRAVEL = 0.5
+"""In widths of the object, or heights where that is less."""
+STATIONARY_SCORE = 0.85
+"""What never goes anywhere must look this much like an object."""
+SMOOTHING_SECONDS = 0.15
+_LEAST_SIDE = 12
+
+
+def has_travelled(xyxy: np.ndarray) -> bool:
+    """Whether boxes in order of time went somewhere. One that only swells or shrinks keeps a side."""
+    smooth = median_filter(xyxy, (3, 1), mode="nearest")
+    reach = np.minimum(np.ptp(smooth[:, :2], axis=0), np.ptp(smooth[:, 2:], axis=0))
+    return bool(np.hypot(*reach) >= LEAST_TRAVEL * max(np.median(sizes(xyxy), axis=0).min(), _LEAST_SIDE))
+
+
+def finished(track: Track) -> Track | None:
+    """The track with a box in every frame, or None if it is too brief or too doubtful to be an object."""
+    sure = np.flatnonzero(track.boxes.confidence >= SURE)
+    if len(sure) < LEAST_SIGHTINGS:
+        return None
+    boxes = track.boxes[sure[0] : sure[-1] + 1]
+    period = np.ptp(boxes.seconds) / np.ptp(boxes.frame)
+    if len(sure) * period < LEAST_SECONDS or len(sure) < 0.25 * (np.ptp(boxes.frame) + 1):
+        return None
+    if boxes.confidence.mean() < (SURE if has_travelled(boxes.xyxy) else STATIONARY_SCORE):
+        return None
+    return replace(track, boxes=_filled(boxes, period))
+
+
+def _filled(boxes: Boxes, period: float) -> Boxes:
+    frames = np.arange(boxes.frame[0], boxes.frame[-1] + 1)
+    observed = np.isin(frames, boxes.frame)
+    columns = (*boxes.xyxy.T, boxes.confidence, boxes.seconds)
+    *sides, confidence, seconds = (np.interp(frames, boxes.frame, column) for column in columns)
+    xyxy = np.stack(sides, 1)
+    # A median takes out a box that jumps for a moment, and leaves steady or sudden motion as it is.
+    xyxy = median_filter(xyxy, (2 * int(SMOOTHING_SECONDS / period) + 1, 1), mode="nearest")
+    return Boxes(xyxy, confidence, frames, seconds, observed=observed)
