@@ -10,10 +10,21 @@ from wherewhat.video import jpeg
 def scan(tmp_path):
     """Write a store of 160x90 files at 10 fps, each given by keywords, with tracks as frame ranges."""
 
-    def add(writer, name="a.mp4", tracks=(), status="complete", seconds=18, observed=None, notes=()):
+    def add(
+        writer,
+        name="a.mp4",
+        tracks=(),
+        status="complete",
+        seconds=18,
+        observed=None,
+        notes=(),
+        camera=1,
+        clock=None,
+    ):
         if status == "unreadable":
             return writer.finish_file(writer.add_file(name), status, 0, 0, notes)
-        file = writer.add_file(name, 160, 90, 10)
+        file = writer.add_file(name, 160, 90, 10, camera)
+        writer.set_clock(file, clock)
         writer.add_background(file, 0, 0, jpeg(np.full((90, 160, 3), 120, np.uint8)))
         for interval in [(0, seconds)] if observed is None else observed:
             writer.add_observed(file, *interval)

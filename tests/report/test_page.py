@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -8,11 +9,11 @@ from wherewhat.report import write_report
 from wherewhat.report.drawing import track_colour
 from wherewhat.report.filters import duration, offset
 from wherewhat.report.maps import views
-from wherewhat.report.timeline import timeline
+from wherewhat.report.page import timelines
 from wherewhat.store import open_store
 
 
-def page(folder, portraits=()):
+def page(folder, portraits=None):
     write_report(folder, portraits)
     return (folder / "report.html").read_text(encoding="utf-8")
 
@@ -20,11 +21,11 @@ def page(folder, portraits=()):
 def test_the_page_holds_everything_and_loads_nothing(scan):
     picture = np.zeros((20, 10, 3), np.uint8)
     portrait = Portrait(picture, picture, picture, [picture] * 2, count=1234, aspect=0.5)
-    html = page(scan({"tracks": [range(20, 66)]}, model={"frames_sampled": 4321}), [portrait])
+    html = page(scan({"tracks": [range(20, 66)]}), {1: [portrait]})
     sources = re.findall(r'src="([^"]*)', html)
     assert len(sources) == 2 + 1 + 5 and all(source.startswith("data:image/jpeg") for source in sources)
     assert not re.search(r"https?:|<script|<link|url\(", html)
-    for words in ("1,234 examples", "frames sampled", "4,321", "4.5 s", bytes(track_colour(1)).hex()):
+    for words in ("1,234 examples", "2.0 times as tall", "4.5 s", bytes(track_colour(1)).hex()):
         assert words in html
     assert 'role="alert"' not in html
 
@@ -32,7 +33,7 @@ def test_the_page_holds_everything_and_loads_nothing(scan):
 def test_the_text_of_users_stays_text(scan):
     text = '"><script>门'
     file = {"name": text, "status": "partial", "notes": [text], "tracks": [range(3)]}
-    html = page(scan(file, message=text, model={text: [text]}))
+    html = page(scan(file, message=text))
     assert "<script>" not in html and "&#34;&gt;&lt;script&gt;门" in html
 
 
@@ -56,12 +57,32 @@ def test_the_timeline_tells_unobserved_time_from_quiet_time(scan):
     gap = {"seconds": 10, "observed": [(0, 4.05), (6, 10)], "tracks": [range(20, 80), range(30, 40)]}
     folder = scan({"seconds": 8}, {"status": "unreadable"}, gap)
     with open_store(folder) as store:
-        found = timeline(store.files(), store.observed(), store.tracks(), store.changes())
+        found = timelines(store)[1]
     expected = np.repeat([0, 1, 2, 1, np.nan, 1, 0], [100, 10, 10, 1, 19, 20, 20])
     np.testing.assert_allclose(found.activity, expected, atol=1e-6)
     assert found.unobserved[119:122].tolist() == [0, 0.5, 1] and found.cut_short.tolist() == [80]
     assert found.top == 2
     assert page(folder).count(': not observed"') == 19
+
+
+def test_the_unread_end_of_a_file_is_unobserved(scan):
+    assert page(scan({"seconds": 9, "status": "partial"}, lengths=[18])).count(': not observed"') == 90
+
+
+def test_each_camera_has_its_own_timeline_by_the_clock(scan):
+    early, late = ({"seconds": 60, "clock": datetime(2024, 5, 1, 12, minute, 10)} for minute in (0, 2))
+    folder = scan(early, late, {"camera": 2, "name": "yard.mp4", "tracks": [range(180)]})
+    with open_store(folder) as store:
+        first, second = timelines(store).values()
+    np.testing.assert_allclose(first.activity, np.repeat([0, np.nan, 0], 60))
+    assert first.ticks[0] == (20, "12:00:30")
+    np.testing.assert_allclose(second.activity, np.ones(180))
+    assert "Camera 2 <small>yard.mp4" in page(folder)
+
+
+def test_files_whose_clocks_overlap_are_laid_end_to_end(scan):
+    with open_store(scan(*[{"clock": datetime(2024, 5, 1)}] * 2)) as store:
+        assert (timelines(store)[1].origin, timelines(store)[1].seconds) == (None, 36)
 
 
 def test_paths_and_heat_lie_where_the_track_went(scan):

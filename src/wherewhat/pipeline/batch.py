@@ -1,4 +1,4 @@
-"""Scanning many recordings unit by unit, wherever the units run, and keeping account of each file."""
+"""Scanning many recordings unit by unit, wherever the units run, and accounting for each file."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 
 from wherewhat.motion import unit_spans
 from wherewhat.pipeline.catalogue import Entry, FileResult
+from wherewhat.pipeline.faults import Fault, or_fault
 from wherewhat.pipeline.saved_work import SavedWork
 from wherewhat.pipeline.scanning import Findings, Scan, scan_unit
 from wherewhat.pipeline.workers import Workers
@@ -38,11 +39,15 @@ def scan_entries(
             tick(0)
             findings = None if is_new or saved is None else saved.load(*task)
             if findings is None:
-                findings = next(fresh) if is_new else here(task)
-                if not len(findings.times):  # The file went away, and its frames' times with it.
-                    findings.times = np.interp(task[1], *extents[task[0]])
-                if saved is not None and findings.frames:
-                    saved.save(*task, findings)
+                source, span = task
+                found = next(fresh) if is_new else or_fault(here, task)
+                findings = Findings(notes=[found.reason]) if isinstance(found, Fault) else found
+                findings.notes = [source.unnamed(note) for note in findings.notes]
+                if not len(findings.times):  # The file failed, and its frames' times went with it.
+                    findings.times = np.interp(span, *extents[source])
+                # Frames that did not come may come next time, as when a network drive is back.
+                if saved is not None and findings.frames == len(span):
+                    saved.save(source, span, findings)
             done += len(task[1])
             tick(0)
             yield findings

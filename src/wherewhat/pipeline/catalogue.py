@@ -9,10 +9,13 @@ import numpy as np
 
 from wherewhat.errors import UsageError, VideoError
 from wherewhat.pipeline.clock import clock_from_metadata, clock_from_name
+from wherewhat.pipeline.faults import Fault
 from wherewhat.pipeline.inputs import Input
-from wherewhat.pipeline.views import VIEW_SIZE, view_of
+from wherewhat.pipeline.views import sampled_view
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress
+
+_WORTH_PROCESSES = 50
 
 
 @dataclass
@@ -53,15 +56,24 @@ class FileResult:
 
 def catalogue(inputs: list[Input], workers: Workers, progress: Progress) -> list[Entry]:
     """An entry for each input. Raises the first one's fault if none can be read."""
-    entries = []
-    examine = partial(_examine, len(inputs) > 1)
-    for entry in workers.map(examine, inputs, light=len(inputs) < 50):
-        entries.append(entry)
+    entries, first_fault = [], None
+    examined = workers.map(partial(_examine, len(inputs) > 1), inputs, light=len(inputs) < _WORTH_PROCESSES)
+    for source, found in zip(inputs, examined, strict=True):
+        entries.append(Entry(source, source.unnamed(found.reason)) if isinstance(found, Fault) else found)
+        first_fault = first_fault or (found if isinstance(found, Fault) else None)
         progress("Listing the recordings", len(entries), len(inputs))
-    if all(entry.fault for entry in entries):
-        others = f" The other {len(entries) - 1} cannot be read either." if len(entries) > 1 else ""
-        raise VideoError(f"{entries[0].fault}{others}")
+    if not readable(entries):
+        if first_fault and first_fault.wrong_call:
+            raise UsageError(first_fault.reason)
+        check_any_read(unreadable(entries))
     return entries
+
+
+def check_any_read(results: list[FileResult]) -> None:
+    """Raise `VideoError` if every input was unreadable, since empty results would then mislead."""
+    if all(result.status == "unreadable" for result in results):
+        others = f" The other {len(results) - 1} cannot be read either." if len(results) > 1 else ""
+        raise VideoError(f"{results[0].file}: {' '.join(results[0].notes[:2])}{others}")
 
 
 def readable(entries: Iterable[Entry]) -> list[Entry]:
@@ -70,27 +82,18 @@ def readable(entries: Iterable[Entry]) -> list[Entry]:
 
 def unreadable(entries: Iterable[Entry]) -> list[FileResult]:
     return [
-        FileResult(
-            entry.source.name, "unreadable", notes=[entry.fault.removeprefix(f"{entry.source.name}: ")]
-        )
-        for entry in entries
-        if entry.fault
+        FileResult(entry.source.name, "unreadable", notes=[entry.fault]) for entry in entries if entry.fault
     ]
 
 
 def _examine(one_of_several: bool, source: Input) -> Entry:
-    try:
-        recording = source.open()
-        clock = clock_from_name(source.path) or clock_from_metadata(recording.created)
-        size, span = (recording.width, recording.height), recording.span
-        entry = Entry(
-            source, None, size, recording.fps, span, recording.times[span[0]], recording.seconds, clock
-        )
-        entry.ends_early = recording.ends_early
-        if one_of_several:
-            entry.view = view_of([frame.planes(VIEW_SIZE)[0] for frame in recording.sample(3)])
-    except (VideoError, UsageError) as error:
-        if not one_of_several:
-            raise
-        return Entry(source, str(error))
+    recording = source.open()
+    clock = clock_from_name(source.path) or clock_from_metadata(recording.created)
+    size, span = (recording.width, recording.height), recording.span
+    start = float(recording.times[span[0]])
+    entry = Entry(
+        source, None, size, recording.fps, span, start, recording.seconds, clock, recording.ends_early
+    )
+    if one_of_several:
+        entry.view = sampled_view(recording)
     return entry

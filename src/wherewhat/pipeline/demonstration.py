@@ -10,5 +10,6 @@ from wherewhat.synthetic import street
 def demo(folder: str | Path, *, jobs: int | None = None, progress: Progress = silent) -> Results:
     """Render a street to `folder`, and `run` on it there, with an overlay."""
     video = Path(folder) / "wherewhat-demo.mp4"
-    street().write(video, progress)
+    if not video.exists():  # Written again, it would count as a changed input.
+        street().write(video, progress)
     return run(video, folder, overlay=True, jobs=jobs, progress=progress)

@@ -9,22 +9,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from wherewhat.errors import UsageError
+from wherewhat.pipeline.results_folder import holds_our_thumbnails, written_by_runs
 from wherewhat.video import IMAGE_ENDINGS, Recording, open_video
 
 Paths = str | Path | Iterable[str | Path]
-WORK_FOLDER = ".wherewhat"
-"""Marks a results folder, whose thumbnails and overlays are not recordings."""
-
 MOST_INPUTS = 1_000_000
 _FEWEST_IMAGES = 10
 # Anything else is tried, because recorders invent endings and a skipped recording is the worse fault.
-_NOT_VIDEO = IMAGE_ENDINGS | {
-    f".{ending}"
-    for ending in (
-        "txt md csv tsv json xml yaml yml toml ini cfg conf log srt vtt smi html htm css js pdf doc docx xls xlsx "
-        "db sqlite idx thm url lnk exe dll zip gz py sh bat safetensors npy npz wav mp3 aac m4a ico svg m3u m3u8"
-    ).split()
-}
+_OTHER_ENDINGS = """
+    .txt .md .csv .tsv .json .xml .yaml .yml .toml .ini .cfg .conf .log .srt .vtt .smi .html .htm .css .js
+    .pdf .doc .docx .xls .xlsx .db .sqlite .idx .thm .url .lnk .exe .dll .zip .gz .py .sh .bat .safetensors
+    .model .npy .npz .wav .mp3 .aac .m4a .ico .svg .m3u .m3u8
+"""
+_NOT_VIDEO = IMAGE_ENDINGS | set(_OTHER_ENDINGS.split())
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,10 @@ class Input:
 
     def open(self) -> Recording:
         return _open(self)
+
+    def unnamed(self, message: str) -> str:
+        """A message about this recording, without its name in front."""
+        return message.removeprefix(f"{self.name}: ").removeprefix(f"{self.path}: ")
 
 
 @lru_cache(maxsize=4)
@@ -81,31 +82,32 @@ def refuse_to_overwrite(output: str | Path, sources: Iterable[str | Path]) -> No
 
 def _recordings_in(root: Path) -> Iterator[Path]:
     unlisted: list[OSError] = []
-    visited = set()
+    visited, ours = set(), set[Path]()
     for name, folders, files in os.walk(root, onerror=unlisted.append, followlinks=True):
         folder = Path(name)
-        if folder.resolve() in visited:
+        if folder.resolve() in visited or holds_our_thumbnails(folder):
             folders.clear()
             continue
         visited.add(folder.resolve())
-        ours = {"thumbnails", "overlays"} if WORK_FOLDER in folders else set()
-        folders[:] = sorted((f for f in folders if f[0] not in ".@" and f not in ours), key=_natural)
+        ours.update(folder / written for written in written_by_runs(folder))
+        folders[:] = sorted((f for f in folders if f[0] not in ".@"), key=_natural)
         endings = {file: Path(file).suffix.lower() for file in files if file[0] != "."}
         videos = sorted((file for file, ending in endings.items() if ending not in _NOT_VIDEO), key=_natural)
         images = sum(ending in IMAGE_ENDINGS for ending in endings.values())
         # Pictures beside videos are their previews, unless they are nearly all that the folder holds.
         if images >= _FEWEST_IMAGES * max(len(videos), 1):
             yield folder
-        yield from (folder / video for video in videos)
+        yield from (folder / video for video in videos if folder / video not in ours)
     # A folder that cannot be listed may hold recordings, so it is reported like an unreadable one.
     yield from (Path(error.filename) for error in unlisted)
 
 
 def _natural(name: str) -> list[tuple[int, str]]:
     """A key that puts part2 before part10."""
-    return [
+    parts = [
         (int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())
     ]
+    return [*parts, (-2, name)]  # Ties must not be left to the order in which the disk lists them.
 
 
 def _fingerprint(path: Path, reading: object) -> str:

@@ -4,25 +4,29 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from wherewhat.boxes import Boxes
 from wherewhat.detection import MIN_SCORE, Model, load_model
-from wherewhat.errors import UsageError
+from wherewhat.errors import UsageError, VideoError
 from wherewhat.formats import write_boxes
 from wherewhat.motion import Scenery, survey, unit_spans
 from wherewhat.pipeline.batch import scan_entries
-from wherewhat.pipeline.cameras import by_camera, one_camera
-from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, readable, unreadable
-from wherewhat.pipeline.inputs import Input, Paths, find_inputs, refuse_to_overwrite
+from wherewhat.pipeline.cameras import by_camera, camera_of
+from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
+from wherewhat.pipeline.inputs import Input, Paths, find_inputs
+from wherewhat.pipeline.outputs import check_output
 from wherewhat.pipeline.scanning import Findings, Scan, detect_boxes, follow_objects, segment_motion
 from wherewhat.pipeline.sequence import Found, Sequence
 from wherewhat.pipeline.surveying import survey_samples
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 from wherewhat.video import write_masks
+
+Part = TypeVar("Part")
 
 
 def detect(
@@ -46,9 +50,8 @@ def detect(
     model, inputs = _prepared(model, videos, output, frames, fps)
     with Workers(jobs, cluster) as workers:
         entries, results = _of_one_camera(model, inputs, workers, progress)
-        write_boxes(
-            output, _boxes(partial(detect_boxes, model, min_score), entries, results, workers, progress)
-        )
+        scan = partial(detect_boxes, model, min_score)
+        write_boxes(output, _unless_all_failed(_boxes(scan, entries, results, workers, progress), results))
     return results
 
 
@@ -70,7 +73,7 @@ def track(
     model, inputs = _prepared(model, videos, output, frames, fps)
     with Workers(jobs, cluster) as workers:
         entries, results = _of_one_camera(model, inputs, workers, progress)
-        write_boxes(output, _tracks(model, entries, results, workers, progress))
+        write_boxes(output, _unless_all_failed(_tracks(model, entries, results, workers, progress), results))
     return results
 
 
@@ -90,28 +93,41 @@ def find_motion(
     The other arguments are those of `run`.
     """
     inputs = find_inputs(videos, frames, fps)
-    with_masks = _check_output(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
+    with_masks = checked_ending(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
     with Workers(jobs, cluster) as workers:
         entries = catalogue(inputs, workers, progress)
         results = unreadable(entries)
 
         def scans() -> Iterator[tuple[list[Entry], Scenery, Scan]]:
             for camera in by_camera(readable(entries)):
-                scenery = survey(survey_samples(camera))
-                yield camera, scenery, partial(segment_motion, scenery, with_masks)
+                try:
+                    scenery = survey(survey_samples(camera))
+                except VideoError as error:
+                    reason = camera[0].source.unnamed(str(error))
+                    results.extend(unreadable(Entry(entry.source, reason) for entry in camera))
+                else:
+                    yield camera, scenery, partial(segment_motion, scenery, with_masks)
 
         if with_masks:
-            camera, scenery, scan = next(scans())
-            for entry, units, result in scan_entries(scan, camera, workers, progress):
-                _write_masks(output, entry, scenery.size, units)
-                results.append(result)
+            for camera, scenery, scan in scans():
+                for entry, units, result in scan_entries(scan, camera, workers, progress):
+                    results.append(result)
+                    _write_masks(output, entry, scenery.size, _unless_all_failed(units, results))
+            check_any_read(results)
         else:
             each = (_boxes(scan, camera, results, workers, progress) for camera, _, scan in scans())
-            write_boxes(output, chain.from_iterable(each))
+            write_boxes(output, _unless_all_failed(chain.from_iterable(each), results))
     return results
 
 
-def _check_output(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
+def _unless_all_failed(parts: Iterator[Part], results: list[FileResult]) -> Iterator[Part]:
+    """Raise after the last part, so that the file is not written, if no input could be read."""
+    yield from parts
+    check_any_read(results)
+
+
+def checked_ending(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
+    """The ending of `output`, once it is known to be one of `endings` and safe to write."""
     ending = Path(output).suffix.lower()
     if ending not in endings:
         raise UsageError(f"{output}: the ending names no format for this. Use {' or '.join(endings)}.")
@@ -119,7 +135,7 @@ def _check_output(output: str | Path, inputs: list[Input], endings: tuple[str, .
         raise UsageError(
             f"{output}: holds one recording, and {len(inputs)} were given. Use .csv for several."
         )
-    refuse_to_overwrite(output, (source.path for source in inputs))
+    check_output(output, (source.path for source in inputs))
     return ending
 
 
@@ -127,10 +143,10 @@ def _prepared(
     model: Model | str | Path, videos: Paths, output: str | Path, frames: slice | None, fps: float | None
 ) -> tuple[Model, list[Input]]:
     inputs = find_inputs(videos, frames, fps)
-    _check_output(output, inputs, (".csv", ".txt"))
+    checked_ending(output, inputs, (".csv", ".txt"))
     if isinstance(model, Model):
         return model, inputs
-    refuse_to_overwrite(output, [model])
+    check_output(output, [model])
     return load_model(model), inputs
 
 
@@ -138,9 +154,7 @@ def _of_one_camera(
     model: Model, inputs: list[Input], workers: Workers, progress: Progress
 ) -> tuple[list[Entry], list[FileResult]]:
     entries = catalogue(inputs, workers, progress)
-    camera = one_camera(readable(entries))
-    model.check_size(camera[0].size, camera[0].source.name)
-    return camera, unreadable(entries)
+    return camera_of(model, readable(entries)), unreadable(entries)
 
 
 def _boxes(

@@ -1,28 +1,26 @@
 """The main job: learn, detect, track and report."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import partial
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from wherewhat.atomic import replacing
-from wherewhat.boxes import Boxes
 from wherewhat.detection import Model, Settings, load_model
 from wherewhat.errors import ModelError, NothingMovesError, VideoError
-from wherewhat.pipeline.batch import scan_entries
-from wherewhat.pipeline.cameras import by_camera, one_camera
-from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, readable, unreadable
+from wherewhat.pipeline.cameras import by_camera, camera_of
+from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
 from wherewhat.pipeline.clock import given_clock
-from wherewhat.pipeline.inputs import Paths, find_inputs, refuse_to_overwrite
+from wherewhat.pipeline.inputs import Paths, find_inputs
 from wherewhat.pipeline.learning import learn_camera
-from wherewhat.pipeline.saved_work import SavedWork, WorkFolder, sole_writer
-from wherewhat.pipeline.scanning import follow_objects, only_read
-from wherewhat.pipeline.sequence import Found, Sequence
+from wherewhat.pipeline.publishing import model_name, overlay_name, publish, write_overlays
+from wherewhat.pipeline.results_folder import OwnFiles, check_folder, sole_writer
+from wherewhat.pipeline.saved_work import WorkFolder, digest_of
+from wherewhat.pipeline.storing import store_camera, store_result
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
-from wherewhat.report import write_overlay, write_report, write_tables
-from wherewhat.store import StoreWriter, create_store, open_store
+from wherewhat.store import create_store, load_arrays, save_arrays
+
+_STILL = "still scene"
 
 
 @dataclass(frozen=True)
@@ -84,130 +82,88 @@ def run(
     folder, start = Path(folder), given_clock(start_time)
     inputs = find_inputs(videos, frames, fps)
     given = load_model(model) if isinstance(model, str | Path) else model
+    model_files = [Path(model)] if isinstance(model, str | Path) else []
+    sources = [source.path for source in inputs] + model_files
+    check_folder(folder, sources)
     with Workers(jobs, cluster) as workers:
         entries = catalogue(inputs, workers, progress)
-        cameras = [one_camera(readable(entries))] if given else by_camera(readable(entries))
-        if given:
-            given.check_size(cameras[0][0].size, cameras[0][0].source.name)
-        with sole_writer(folder) as work:
-            models = [
-                given or _learned(camera, settings or Settings(), work, workers, progress)
-                for camera in cameras
-            ]
+        groups = [camera_of(given, readable(entries))] if given else by_camera(readable(entries))
+        cameras, scanned = dict(enumerate(groups, 1)), [entry for group in groups for entry in group]
+        overlays = [overlay_name(*numbered) for numbered in enumerate(scanned, 1)]
+        with sole_writer(folder):
+            work, own = WorkFolder(folder), OwnFiles(folder, sources)
+            in_place = given is not None and _holds(folder / model_name(1), given)
+            own.check_free(
+                ([] if in_place else list(map(model_name, cameras))) + (overlays if overlay else [])
+            )
+            models = {
+                number: learned
+                for number, camera in cameras.items()
+                if (learned := given or _learned(camera, settings or Settings(), work, workers, progress))
+            }
             with create_store(folder) as store:
                 files = []
-                for number, (camera, own) in enumerate(zip(cameras, models, strict=True), 1):
-                    files += _scan_camera(number, camera, own, start, store, work, workers, progress)
-                files += [_store_result(store, store.add_file(bad.file), bad) for bad in unreadable(entries)]
+                for number, camera in cameras.items():
+                    files += store_camera(
+                        store, number, camera, models.get(number), start, work, workers, progress
+                    )
+                files += [store_result(store, store.add_file(bad.file), bad) for bad in unreadable(entries)]
+                check_any_read(files)
                 message = _message(cameras, models, files)
                 store.set_info("message", message)
-                store.set_info("model", _facts(models))
-            tracks = _publish(folder, models, progress)
+                store.set_info("lengths", [entry.start + entry.seconds for entry in scanned])
+            digests = {model_name(number): each.digest() for number, each in models.items()}
+            making = digest_of(digests, [entry.source.fingerprint for entry in scanned])
+            own.renew(digests | dict.fromkeys(overlays, making))
+            for number, each in models.items():
+                if not in_place:
+                    each.save(folder / model_name(number))
+            tracks = publish(folder, models, progress)
             work.drop_unused()
-            if overlay:
-                _write_overlays(folder, [entry for camera in cameras for entry in camera], progress)
+            if overlay and (failed := write_overlays(folder, scanned, progress)):
+                message = f"{message or ''} No overlay could be made of {_some(failed)}.".strip()
     return Results(folder, files, tracks, message)
+
+
+def _holds(file: Path, model: Model) -> bool:
+    with suppress(ModelError):
+        return load_model(file).digest() == model.digest()
+    return False
 
 
 def _learned(
     camera: list[Entry], settings: Settings, work: WorkFolder, workers: Workers, progress: Progress
 ) -> Model | None:
-    """The camera's model, or None if nothing moves. An empty file records the latter."""
+    """The camera's model, or None if nothing moves or no picture is whole."""
     file = work.file_for(settings, [entry.source.fingerprint for entry in camera])
-    if file.exists() and not file.stat().st_size:
-        return None
     with suppress(ModelError):
         return load_model(file)
+    with suppress(ModelError):
+        load_arrays(file, _STILL, 1)
+        return None
     try:
         model = learn_camera(camera, None, settings, workers, progress)
-    except (NothingMovesError, VideoError):
-        with replacing(file) as scratch:
-            scratch.touch()
+    except NothingMovesError:
+        save_arrays(file, _STILL, 1, {}, {})
         return None
+    except VideoError:
+        return None  # The scan will say what is wrong.
     model.save(file)
     return model
 
 
-def _scan_camera(
-    number: int,
-    camera: list[Entry],
-    model: Model | None,
-    start: datetime | None,
-    store: StoreWriter,
-    work: WorkFolder,
-    workers: Workers,
-    progress: Progress,
-) -> list[FileResult]:
-    def keep(found: list[Found]) -> None:
-        for whole, (first, *later) in found:
-            continued = [(piece.file, piece.lag, piece.boxes) for piece in later]
-            store.add_track(first.file, replace(whole, boxes=first.boxes), continued)
-
-    scan = partial(follow_objects, model) if model else only_read
-    saved = SavedWork(work, model.digest() if model else "")
-    sequence, results = Sequence(), []
-    expected = start
-    for entry, units, result in scan_entries(scan, camera, workers, progress, saved):
-        file = store.add_file(entry.source.name, *entry.size, entry.fps, number)
-        for findings in units:
-            keep(sequence.add(file, entry, findings))
-            for interval in findings.observed:
-                store.add_observed(file, *interval)
-            for background in findings.backgrounds:
-                store.add_background(file, *background)
-            for change in findings.changes:
-                store.add_change(file, *change)
-        # A given start time holds for as long as the files run on from each other.
-        expected = expected if not results or sequence.runs_on else None
-        store.set_clock(file, expected or entry.clock)
-        expected = expected and expected + timedelta(seconds=entry.start + entry.seconds)
-        results.append(_store_result(store, file, result))
-    keep(sequence.close())
-    return results
-
-
-def _store_result(store: StoreWriter, file: int, result: FileResult) -> FileResult:
-    store.finish_file(file, result.status, result.seconds, result.frames, result.notes)
-    return result
-
-
-def _message(cameras: list[list[Entry]], models: list[Model | None], files: list[FileResult]) -> str | None:
+def _message(
+    cameras: dict[int, list[Entry]], models: dict[int, Model], files: list[FileResult]
+) -> str | None:
     read = "" if all(file.status == "complete" for file in files) else " in what could be read"
     if len(cameras) == 1:
         return (
-            None
-            if models[0]
-            else f"Nothing moved{read}, so no detector was learned and the tables are empty."
+            None if models else f"Nothing moved{read}, so no detector was learned and the tables are empty."
         )
-    still = [camera[0].source.name for camera, model in zip(cameras, models, strict=True) if not model]
+    still = [camera[0].source.name for number, camera in cameras.items() if number not in models]
     apart = f"The recordings are of {len(cameras)} cameras, which were learned and tracked apart."
-    return apart + (f" Nothing moved{read} for the camera of {', '.join(still[:5])}." if still else "")
+    return apart + (f" Nothing moved{read} for the camera of {_some(still)}." if still else "")
 
 
-def _facts(models: list[Model | None]) -> dict[str, object]:
-    learned = [model for model in models if model]
-    examples = sum(sum(model.counts) for model in learned)
-    components = sum(len(model.components) for model in learned)
-    return {"Method": "latent SVM", "Components": components, "Examples": examples} if learned else {}
-
-
-def _publish(folder: Path, models: list[Model | None], progress: Progress) -> int:
-    """Write everything that is a view of the store, and return the number of tracks."""
-    progress("Writing the report", 0, None)
-    for number, model in enumerate(models, 1):
-        if model:
-            model.save(folder / ("model.safetensors" if number == 1 else f"model-{number}.safetensors"))
-    write_tables(folder)
-    write_report(folder, [portrait for model in models if model for portrait in model.portraits()])
-    progress("Writing the report", 1, 1)
-    with open_store(folder) as store:
-        return len(store.tracks())
-
-
-def _write_overlays(folder: Path, entries: list[Entry], progress: Progress) -> None:
-    for file, entry in enumerate(entries, 1):
-        with open_store(folder) as store:
-            boxes = Boxes.concatenate(boxes for _, boxes in store.boxes(file))
-        path = folder / "overlays" / f"{file}-{entry.source.path.stem[:100]}.mp4"
-        refuse_to_overwrite(path, (each.source.path for each in entries))
-        write_overlay(path, entry.source.open(), boxes, progress)
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,18 +1,17 @@
 """Keeping each finished step in the results folder, so that an interrupted run goes on where it was."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 import wherewhat
 from wherewhat.boxes import Boxes, Track
-from wherewhat.errors import ModelError, OutputError
-from wherewhat.pipeline.inputs import WORK_FOLDER, Input
+from wherewhat.errors import ModelError
+from wherewhat.pipeline.inputs import Input
+from wherewhat.pipeline.results_folder import WORK_FOLDER
 from wherewhat.pipeline.scanning import Findings
 from wherewhat.store import load_arrays, save_arrays
 
@@ -20,36 +19,19 @@ _KIND, _VERSION = "findings", 1
 _PLAIN = ("complete", "frames", "notes", "observed", "changes")
 
 
-@contextmanager
-def sole_writer(folder: Path) -> Iterator["WorkFolder"]:
-    """Hold a results folder against other runs. The system lets go of it if this one is killed."""
-    lock = FileLock(folder / WORK_FOLDER / "lock", blocking=False)
-    try:
-        (folder / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise OutputError(
-            f"{folder}: another run is writing to it. Wait for that, or choose another folder."
-        ) from None
-    except OSError as error:
-        raise OutputError(f"{folder}: cannot be written ({error.strerror}). Choose another place.") from error
-    try:
-        for pattern in (".partial-*", f"{WORK_FOLDER}/.partial-*", "overlays/.partial-*"):
-            for left_by_a_kill in folder.glob(pattern):
-                left_by_a_kill.unlink()
-        yield WorkFolder(folder / WORK_FOLDER)
-    finally:
-        lock.release()
+def digest_of(*causes: object) -> str:
+    """A text that changes whenever one of `causes` or the code does."""
+    return hashlib.sha256(repr((_code_digest(), causes)).encode()).hexdigest()[:32]
 
 
 class WorkFolder:
     """Files named after everything that their content depends on, so a stale one is never found."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._used = path, set[Path]()
+    def __init__(self, results: Path) -> None:
+        self._path, self._used = results / WORK_FOLDER, set[Path]()
 
     def file_for(self, *causes: object) -> Path:
-        path = self._path / f"{hashlib.sha256(repr((_code_digest(), causes)).encode()).hexdigest()[:32]}.step"
+        path = self._path / f"{digest_of(*causes)}.step"
         self._used.add(path)
         return path
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from wherewhat.boxes import Boxes, Track
-from wherewhat.pipeline.cameras import follows_by_clock
 from wherewhat.pipeline.catalogue import Entry
+from wherewhat.pipeline.continuity import follows_by_clock, follows_by_pictures
 from wherewhat.pipeline.scanning import Findings
-from wherewhat.tracking import Joiner
+from wherewhat.tracking import SURE, Joiner
 
-_CHANGED_LEVELS = 12
+_AT_THE_CUT_FRAMES = 3
 
 
 @dataclass
@@ -43,16 +43,18 @@ class Sequence:
     def __init__(self) -> None:
         self._files: list[_File] = []
         self._joiner = Joiner((1, 1))
-        self._edges = np.zeros(0)
+        self._last = Findings()
         self.runs_on = False
         """Whether the present file carries on from the one before."""
 
     def add(self, number: int, entry: Entry, findings: Findings) -> list[Found]:
         ended = [] if self._files and self._files[-1].entry is entry else self._begin(number, entry, findings)
-        file, self._edges = self._files[-1], findings.edges
+        file, self._last = self._files[-1], findings
         file.times.append(findings.times)
         fragments = [replace(f, boxes=_moved(f.boxes, file.frames, file.seconds)) for f in findings.fragments]
-        return ended + self._split(self._joiner.add(fragments, file.seconds + findings.times[-1]))
+        ended += self._split(self._joiner.add(fragments, file.seconds + findings.times[-1]))
+        del self._files[: self._owner(self._joiner.oldest_open_frame())]
+        return ended
 
     def close(self) -> list[Found]:
         return self._split(self._joiner.close())
@@ -66,7 +68,7 @@ class Sequence:
 
     def _begin(self, number: int, entry: Entry, findings: Findings) -> list[Found]:
         last = self._files[-1] if self._files else None
-        self.runs_on = last is not None and self._carries_on(last.entry, entry, findings.edges)
+        self.runs_on = last is not None and self._carries_on(last.entry, entry, findings)
         if last and self.runs_on:
             frames = last.frames + last.entry.span.stop - entry.span.start
             seconds = last.seconds + last.entry.start + last.entry.seconds - entry.start
@@ -76,16 +78,16 @@ class Sequence:
         self._files, self._joiner = [_File(number, entry, 0, 0.0)], Joiner(entry.size)
         return ended
 
-    def _carries_on(self, earlier: Entry, later: Entry, edges: np.ndarray) -> bool:
+    def _carries_on(self, earlier: Entry, later: Entry, findings: Findings) -> bool:
         by_clock = follows_by_clock(earlier, later)
         if earlier.size != later.size or by_clock is not None:
             return earlier.size == later.size and bool(by_clock)
-        if not len(edges) or not len(self._edges):
-            return False
-        # Without clocks: no more changes across the cut than between the frames on either side of it.
-        pictures = np.concatenate([self._edges[2:], edges[:2]]).astype(np.int16)
-        before, across, after = (np.abs(np.diff(pictures, axis=0)) > _CHANGED_LEVELS).sum((1, 2))
-        return bool(across <= 2 * max(before, after) + 4)
+        # An empty scene looks the same a day later, so without clocks an object must be there to tell.
+        return (
+            _shows_an_object(self._last, earlier.span[-1])
+            and _shows_an_object(findings, later.span[0])
+            and follows_by_pictures(np.concatenate([self._last.edges[2:], findings.edges[:2]]))
+        )
 
     def _split(self, tracks: list[Track]) -> list[Found]:
         found = []
@@ -99,6 +101,11 @@ class Sequence:
                 )
             found.append((track, pieces))
         return found
+
+
+def _shows_an_object(findings: Findings, frame: int) -> bool:
+    near = (f.boxes[np.abs(f.boxes.frame - frame) < _AT_THE_CUT_FRAMES] for f in findings.fragments)
+    return len(findings.edges) > 0 and any((boxes.confidence >= SURE).any() for boxes in near)
 
 
 def _moved(boxes: Boxes, frames: int, seconds: float) -> Boxes:

@@ -6,19 +6,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import cv2
 import loky
 from threadpoolctl import threadpool_limits
 
+import wherewhat
 from wherewhat.errors import UsageError, WorkerError
-
-Task, Result = TypeVar("Task"), TypeVar("Result")
+from wherewhat.pipeline.faults import CRASH, Fault, Result, Task, or_fault
 
 _CONNECT_SECONDS = 15
 _WAIT_FOR_WORKER_SECONDS = 3600
@@ -38,6 +38,8 @@ class Workers:
     def __enter__(self) -> Self:
         if self._cluster:
             self._pool = self._exit.enter_context(_connect(self._cluster))
+        else:
+            self._exit.callback(self._end_processes)
         self._exit.enter_context(_one_thread_each())
         return self
 
@@ -46,14 +48,17 @@ class Workers:
 
     def map(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], light: bool = False
-    ) -> Iterator[Result]:
-        """Run the tasks elsewhere, unless there is only one or they are too `light` to be worth a process."""
-        tasks = iter(tasks)
+    ) -> Iterator[Result | Fault]:
+        """Run the tasks elsewhere, unless there is only one or they are too `light` to be worth a process.
+
+        A task that raises, or that kills its process, gives a `Fault` and leaves the others unharmed.
+        """
+        tasks, guarded = iter(tasks), partial(or_fault, function)
         first = list(islice(tasks, 2))
         tasks = chain(first, tasks)
-        if light or (self.in_process(len(first))):
-            return map(function, tasks)
-        return self._remotely(function, tasks)
+        if light or self.in_process(len(first)):
+            return map(guarded, tasks)
+        return self._on_cluster(guarded, tasks) if self._cluster else self._on_cores(guarded, tasks)
 
     def in_process(self, count: int) -> bool:
         """Whether `map` would run this many tasks in the calling process."""
@@ -67,50 +72,98 @@ class Workers:
         with ThreadPoolExecutor(count) as pool:
             yield from _in_order(partial(pool.submit, function), tasks, lambda: 4 * count)
 
-    def _remotely(self, function: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
-        if self._cluster:
-            yield from self._on_cluster(function, tasks)
-            return
-        if self._pool is None:
-            # Unlike the standard pool, loky neither forks nor imports the caller's script again.
-            self._pool = loky.ProcessPoolExecutor(self.jobs, env=_ONE_THREAD, initializer=_end_with_parent)
-            self._exit.callback(self._pool.shutdown, kill_workers=True)
-        try:
-            yield from _in_order(partial(self._pool.submit, function), tasks, lambda: 3 * self.jobs)
-        except loky.BrokenProcessPool as error:
-            raise WorkerError(
-                "A worker process was killed, perhaps for lack of memory. Run again with fewer --jobs."
-            ) from error
+    def _on_cores(self, function: Callable[[Task], Any], tasks: Iterator[Task]) -> Iterator[Any]:
+        def submit(task: Task) -> Any:
+            if self._pool is None:
+                # Unlike the standard pool, loky neither forks nor imports the caller's script again.
+                self._pool = loky.ProcessPoolExecutor(
+                    self.jobs, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+                )
+            with _interrupts_held():
+                return self._pool.submit(function, task)
 
-    def _on_cluster(self, function: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
+        unfinished: deque[Task] = deque()
+
+        def noted() -> Iterator[Task]:
+            for task in tasks:
+                unfinished.append(task)
+                yield task
+
+        while True:
+            with suppress(loky.BrokenProcessPool):
+                for result in _in_order(submit, noted(), lambda: 3 * self.jobs):
+                    unfinished.popleft()
+                    yield result
+                return
+            # One dead process fails every task under way, so each is tried alone to find the culprit.
+            self._end_processes()
+            while unfinished:
+                try:
+                    yield submit(unfinished.popleft()).result()
+                except loky.BrokenProcessPool:
+                    self._end_processes()
+                    yield CRASH
+
+    def _end_processes(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    def _on_cluster(self, function: Callable[[Task], Any], tasks: Iterator[Task]) -> Iterator[Any]:
         from distributed import KilledWorker
 
+        def outcome(future: Any) -> Any:
+            try:
+                return future.result()
+            except KilledWorker:  # Dask has tried it on several workers by now.
+                return CRASH
+
         client = self._pool
-        submit = partial(client.submit, _on_one_thread, function, pure=False)
+        submit = partial(client.submit, _as_cluster_task, wherewhat.__version__, function, pure=False)
         try:
             client.wait_for_workers(1, timeout=_WAIT_FOR_WORKER_SECONDS)
-            yield from _in_order(submit, tasks, lambda: 3 * max(sum(client.nthreads().values()), 1))
-        except (KilledWorker, OSError, CancelledError) as error:
+            yield from _in_order(submit, tasks, lambda: 3 * max(sum(client.nthreads().values()), 1), outcome)
+        except WorkerError:
+            raise
+        except Exception as error:  # Tasks catch their own, so this is Dask's.
             raise WorkerError(
-                f"The cluster stopped working ({type(error).__name__}). Mend it and give the same command again."
+                f"{self._cluster}: the cluster failed ({type(error).__name__}). Check that it is running and "
+                "that its workers have wherewhat, then give the same command again."
             ) from error
 
 
 def _in_order(
-    submit: Callable[[Task], Any], tasks: Iterable[Task], ahead: Callable[[], int]
+    submit: Callable[[Task], Any],
+    tasks: Iterable[Task],
+    ahead: Callable[[], int],
+    outcome: Callable[[Any], Any] = lambda future: future.result(),
 ) -> Iterator[Any]:
     """Keep only a few tasks under way, so that memory does not grow with their number."""
     waiting: deque[Any] = deque()
     try:
         for task in tasks:
             waiting.append(submit(task))
-            if len(waiting) >= ahead():
-                yield waiting.popleft().result()
+            while len(waiting) >= ahead():
+                yield outcome(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield outcome(waiting.popleft())
     finally:
         for future in waiting:
-            future.cancel()
+            with suppress(Exception):  # Its pool may be gone.
+                future.cancel()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Processes started meanwhile inherit this, so Ctrl-C cannot catch them while they load."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -125,15 +178,20 @@ def _one_thread_each() -> Iterator[None]:
         cv2.setNumThreads(before)
 
 
-def _on_one_thread(function: Callable[[Task], Result], task: Task) -> Result:
-    with _one_thread_each():
-        return function(task)
+def _as_cluster_task(version: str, function: Callable[[Task], Result], task: Task) -> Result:
+    if version != wherewhat.__version__:
+        raise WorkerError(
+            f"A worker has wherewhat {wherewhat.__version__}. Install {version} on all of them."
+        )
+    # Never put back, since other threads of this worker may be in the middle of a task.
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    return function(task)
 
 
-def _end_with_parent() -> None:
+def _end_with(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -154,5 +212,5 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(
-            f"{address}: no Dask scheduler answers. Start `dask scheduler` and give the address that it prints."
+            f"{address}: no Dask scheduler answers. Start `dask scheduler` and give the address it prints."
         ) from error

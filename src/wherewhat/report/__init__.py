@@ -2,6 +2,6 @@
 
 from wherewhat.report.overlay import write_overlay
 from wherewhat.report.page import write_report
-from wherewhat.report.tables import write_tables
+from wherewhat.report.tables import write_events, write_tables
 
-__all__ = ["write_overlay", "write_report", "write_tables"]
+__all__ = ["write_events", "write_overlay", "write_report", "write_tables"]

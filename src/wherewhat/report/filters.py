@@ -1,7 +1,7 @@
 """Values as the report's template shows them."""
 
 import base64
-from typing import Any
+from datetime import datetime
 
 import numpy as np
 
@@ -28,20 +28,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def fact(value: Any) -> str:
-    """Any JSON value, for reading."""
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return f"{value:,}"
-        case float():
-            return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-        case list():
-            return ", ".join(map(fact, value))
-        case dict():
-            return "; ".join(f"{key.replace('_', ' ')} {fact(item)}" for key, item in value.items())
-    return "none" if value is None else value
+def fact(value: float) -> str:
+    """A number, for reading."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+
+def time_of_day(clock: str) -> str:
+    """An ISO 8601 time to the second, with its zone if it has one."""
+    return f"{datetime.fromisoformat(clock):%Y-%m-%d %H:%M:%S %Z}".strip()
 
 
 def embedded(picture: bytes | np.ndarray) -> str:
@@ -54,4 +48,4 @@ def css_colour(rgb: tuple[int, int, int]) -> str:
     return "#{:02x}{:02x}{:02x}".format(*rgb)
 
 
-FILTERS = {f.__name__: f for f in (counted, css_colour, duration, embedded, fact, offset)}
+FILTERS = {f.__name__: f for f in (counted, css_colour, duration, embedded, fact, offset, time_of_day)}

@@ -25,6 +25,7 @@ HEAT_COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_IN
 class View:
     """RGB pictures for all files of one camera and size."""
 
+    camera: int
     size: tuple[int, int]
     empty: np.ndarray
     paths: np.ndarray
@@ -40,7 +41,8 @@ def views(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> list[View]
         for group in files.drop_nulls(["width", "height"]).partition_by("camera", "width", "height")
     ]
     groups.sort(key=lambda pair: -len(pair[1]))
-    return [view for pair in groups[:_MOST_VIEWS] if (view := _view(store, *pair))]
+    found = [view for pair in groups[:_MOST_VIEWS] if (view := _view(store, *pair))]
+    return sorted(found, key=lambda view: view.camera)
 
 
 def _view(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> View | None:
@@ -68,7 +70,7 @@ def _view(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> View | Non
             np.add.at(seconds, (rows, columns), 1 / (fps or 1))
             for track in np.intersect1d(boxes.tracker_id, chosen).tolist():
                 draw_path(paths, points[boxes.tracker_id == track], track, 2 if len(chosen) <= 60 else 1)
-    return View(size, empty, paths, _heat_map(muted, seconds), len(tracks), len(chosen))
+    return View(files["camera"][0], size, empty, paths, _heat_map(muted, seconds), len(tracks), len(chosen))
 
 
 def _heat_map(picture: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -1,0 +1,64 @@
+"""Scanning one camera's recordings into a store."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from wherewhat.detection import Model
+from wherewhat.pipeline.batch import scan_entries
+from wherewhat.pipeline.catalogue import Entry, FileResult
+from wherewhat.pipeline.clock import seconds_between
+from wherewhat.pipeline.saved_work import SavedWork, WorkFolder
+from wherewhat.pipeline.scanning import follow_objects, only_read
+from wherewhat.pipeline.sequence import Found, Sequence
+from wherewhat.pipeline.workers import Workers
+from wherewhat.progress import Progress
+from wherewhat.store import StoreWriter
+
+
+def store_camera(
+    store: StoreWriter,
+    number: int,
+    camera: list[Entry],
+    model: Model | None,
+    start: datetime | None,
+    work: WorkFolder,
+    workers: Workers,
+    progress: Progress,
+) -> list[FileResult]:
+    """Add the files and their tracks. With no model, they are only read. `start` is the first one's clock."""
+
+    def keep(found: list[Found]) -> None:
+        for whole, (first, *later) in found:
+            continued = [(piece.file, piece.lag, piece.boxes) for piece in later]
+            store.add_track(first.file, replace(whole, boxes=first.boxes), continued)
+
+    scan = partial(follow_objects, model) if model else only_read
+    saved = SavedWork(work, model.digest() if model else "")
+    sequence, results = Sequence(), list[FileResult]()
+    carried_on = start
+    for entry, units, result in scan_entries(scan, camera, workers, progress, saved):
+        file = store.add_file(entry.source.name, *entry.size, entry.fps, number)
+        for findings in units:
+            keep(sequence.add(file, entry, findings))
+            for interval in findings.observed:
+                store.add_observed(file, *interval)
+            for background in findings.backgrounds:
+                store.add_background(file, *background)
+            for change in findings.changes:
+                store.add_change(file, *change)
+        clock = entry.clock
+        if start and (apart := seconds_between(camera[0].clock, entry.clock)) is not None:
+            clock = start + timedelta(seconds=apart)  # The recorder's clock was wrong by as much in each.
+        elif not results or (sequence.runs_on and not clock):
+            clock = carried_on or clock
+        store.set_clock(file, clock)
+        carried_on = clock and clock + timedelta(seconds=entry.start + entry.seconds)
+        results.append(store_result(store, file, result))
+    keep(sequence.close())
+    return results
+
+
+def store_result(store: StoreWriter, file: int, result: FileResult) -> FileResult:
+    store.finish_file(file, result.status, result.seconds, result.frames, result.notes)
+    return result
