@@ -12,7 +12,7 @@ from wherewhat.errors import OutputError
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same ending, which becomes `path` if the block succeeds."""
     path = Path(path)
-    scratch = path.parent / f".partial-{os.getpid()}-{path.name}"
+    scratch = path.parent / f".partial-{os.getpid()}-{path.name[-50:]}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch

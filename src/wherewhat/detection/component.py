@@ -45,7 +45,8 @@ class Component:
         length = self.length(self.rows, self.columns)
         shapes = self.extent.shape, self.sizes.shape, self.weights.shape
         fitting = shapes == ((2,), (6,), (length,)) and self.regression.shape in {(0, 4), (length, 4)}
-        return fitting and min(self.rows, self.columns, *self.extent, *self.sizes[3:]) > 0
+        finite = all(np.isfinite(array).all() for array in (self.extent, self.weights, self.regression))
+        return fitting and finite and min(self.rows, self.columns, *self.extent, *self.sizes[3:]) > 0
 
     def split(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Views of root, parts and springs (2, 4, 2) in a vector laid out like `weights`."""

@@ -13,15 +13,13 @@ from wherewhat.detection.fusion import fuse
 from wherewhat.detection.scores import blob_evidence, probabilities
 from wherewhat.errors import UsageError
 from wherewhat.motion import Motion, Scenery, Segmenter
-from wherewhat.tracking import LEAST_TRAVEL, Linker, describe
+from wherewhat.tracking import LEAST_TRAVEL, SURE, Linker, describe
 from wherewhat.video import Frame, planes_from_rgb
 
 if TYPE_CHECKING:
     from wherewhat.detection.model import Model
 
 LEAST_SCORE = 0.01
-LEAST_LINKED = 0.1
-HELD_SCORE = 0.5
 UNPROVEN = 3.0
 """Taken from the log odds of a blob that no template knows, once it has lingered without travelling."""
 LINGER_SECONDS = 1.0
@@ -49,7 +47,7 @@ class Detector:
 
     def __call__(self, rgb: np.ndarray, seconds: float, min_score: float = 0.5) -> Boxes:
         """The boxes in the next picture, (height, width, 3) uint8 RGB, taken at `seconds`."""
-        if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
+        if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8 or not rgb.size:
             raise UsageError(f"The picture is {rgb.dtype} {rgb.shape}. Give uint8 RGB (height, width, 3).")
         self._size = rgb.shape[1], rgb.shape[0]
         self._model.check_size(self._size, "The picture")
@@ -63,17 +61,16 @@ class Detector:
         return self.step(frame.planes(self._model.scenery.size), frame.seconds, frame.index)
 
     def step(self, planes: np.ndarray, seconds: float, frame: int) -> Boxes:
-        """Boxes in displayed pixels, from a frame's working `planes`; those that continue a track carry its identity."""
+        """Displayed boxes from a frame's working `planes`. Those on a track carry its identity."""
         self.motion = motion = self._segmenter.segment(planes, seconds, self._held)
         xyxy, scores, support = self._find(motion)
         order = np.argsort(-scores, kind="stable")[: (scores >= LEAST_SCORE).sum()]
         xyxy, scores, support = xyxy[order], scores[order], support[order]
-        looks, linked = describe(motion.planes, motion.mask, xyxy), int((scores >= LEAST_LINKED).sum())
-        identities = np.full(len(xyxy), -1)
-        identities[:linked] = self._linker.link(xyxy[:linked], scores[:linked], looks[:linked], seconds)
+        looks = describe(motion.planes, motion.mask, xyxy)
+        identities = self._linker.link(xyxy, scores, looks, seconds)
         if self._model.settings.fusion:
-            scores = _with_history(scores, support, *self._linker.history(identities))
-        self._held, self.looks = xyxy[scores >= HELD_SCORE], looks
+            scores = _with_history(scores, support, *self._linker.history)
+        self._held, self.looks = xyxy[scores >= SURE], looks
         return Boxes(motion.displayed(xyxy, self._size), scores, frame, seconds, identities)
 
     def _find(self, motion: Motion) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

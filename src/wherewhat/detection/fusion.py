@@ -9,11 +9,13 @@ import numpy as np
 from wherewhat.compiled import kernel
 from wherewhat.detection.candidates import Candidates, overlap
 from wherewhat.motion import Blobs
+from wherewhat.motion.blobs import SOLID
 
 SAME_BOX = 0.55
 LIKELY = 0.5
 POSSIBLE = 0.15
 BLOB_TRUST = 0.9
+SOLID_DOUBT = 2.5
 
 
 def fuse(
@@ -26,7 +28,9 @@ def fuse(
     order = np.argsort(-chance, kind="stable")
     xyxy, chance = found.xyxy[order], chance[order]
     held, covered = _count_pixels(xyxy, chance >= POSSIBLE, blobs.labels, len(blobs))
-    scores = _weigh(xyxy, chance, found.pixels[order], held, covered, blobs.xyxy, blobs.area, blob_chance)
+    scores = _weigh(
+        xyxy, chance, found.pixels[order], held, covered, blobs.xyxy, blobs.area, blobs.solidity, blob_chance
+    )
     return np.concatenate([xyxy, blobs.xyxy]), scores, np.concatenate([chance, np.zeros(len(blobs))])
 
 
@@ -54,6 +58,11 @@ def _ramp(value: float, low: float, high: float) -> float:
 
 
 @kernel
+def _with_odds(chance: float, factor: float) -> float:
+    return chance * factor / (chance * factor + 1 - chance)
+
+
+@kernel
 def _weigh(
     xyxy: np.ndarray,
     chance: np.ndarray,
@@ -62,6 +71,7 @@ def _weigh(
     covered: np.ndarray,
     blob_xyxy: np.ndarray,
     area: np.ndarray,
+    solidity: np.ndarray,
     blob_chance: np.ndarray,
 ) -> np.ndarray:
     """Scores of the candidates, then of the blobs. A candidate that is a blob moves towards it."""
@@ -92,10 +102,13 @@ def _weigh(
                 scores[len(xyxy) + b] = 0
                 continue
         explained = _ramp(covered[b] / area[b], 0.3, 0.7)
-        doubt = explained * second
+        # A solid blob is one object, unless the templates are very sure of several.
+        odds = np.exp(-SOLID_DOUBT * _ramp(solidity[b], SOLID - 0.03, SOLID + 0.05))
+        doubt = explained * _with_odds(second, odds)
         for i in range(len(xyxy)):
             if hosts[i] == b:
-                scores[i] *= 0.3 + 0.7 * explained
+                inside = held[i, b] <= 0.6 * area[b]
+                scores[i] = (0.3 + 0.7 * explained) * _with_odds(chance[i], odds if inside else 1.0)
             if held[i, b] > 0.6 * area[b]:
                 doubt = max(doubt, chance[i])
         scores[len(xyxy) + b] *= 1 - doubt

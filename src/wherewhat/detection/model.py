@@ -88,7 +88,7 @@ class Model:
         return Templates(self.components, self.settings)
 
     def save(self, path: str | Path) -> None:
-        """Write the model, whole or not at all. Its empty scene and example crops are pictures of the place."""
+        """Write the model, whole or not at all. It holds pictures of the place and of its objects."""
         save_arrays(path, KIND, VERSION, *self._contents())
 
     def digest(self) -> str:
@@ -126,15 +126,20 @@ def load_model(path: str | Path) -> Model:
             [arrays[f"examples.{number}"] for number in numbers],
             facts["counts"],
         )
-        # Compiled code does not check its indices, so the shapes that it trusts are checked here.
-        width, height = model.scenery.size
-        sound = (model.scenery.picture.shape, model.scenery.noise.shape) == (
-            (3, height, width),
-            (4, height, width),
-        )
-        sound &= all(component.is_sound() for component in model.components) and bool(numbers)
+        sound = _is_sound(model)
     except (KeyError, IndexError, TypeError, ValueError):
         sound = False
     if not sound:
         raise ModelError(f"{path}: its parts do not fit together. Learn the model again.")
     return model
+
+
+def _is_sound(model: Model) -> bool:
+    """Compiled code does not check its indices, so the shapes that it trusts are checked here."""
+    scenery, (width, height) = model.scenery, model.scenery.size
+    arrays = scenery.picture, scenery.noise, scenery.captions, model.candidate_weights, model.blob_weights
+    shapes = [(3, height, width), (4, height, width), (len(scenery.captions), 4), (6,), (6,)]
+    fitting = [array.shape for array in arrays] == shapes and all(
+        np.isfinite(array).all() for array in arrays
+    )
+    return fitting and bool(model.components) and all(component.is_sound() for component in model.components)

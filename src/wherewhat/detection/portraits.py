@@ -47,8 +47,8 @@ def _edges(cells: np.ndarray, side: int) -> np.ndarray:
     lines = np.zeros((9, side, side), np.uint8)
     for line, angle in zip(lines, np.arange(9) * np.pi / 9, strict=True):
         middle, reach = (side - 1) / 2, np.array([-np.sin(angle), np.cos(angle)]) * side / 2
-        ends = (np.array([middle - reach, middle + reach]) * 16).astype(int).tolist()
-        cv2.line(line, *ends, (255,), 1, cv2.LINE_AA, 4)
+        start, end = (np.array([middle - reach, middle + reach]) * 16).astype(int).tolist()
+        cv2.line(line, start, end, (255,), 1, cv2.LINE_AA, 4)
     strength = np.maximum(cells[..., :9] + cells[..., 9:18] + cells[..., 18:27], 0)
     stars = (strength[..., None, None] / (strength.max() + 1e-9) * lines).max(2)
     return np.dstack([np.block([list(row) for row in stars]).astype(np.uint8)] * 3)

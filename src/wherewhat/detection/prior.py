@@ -19,7 +19,7 @@ def fit_sizes(xyxy: np.ndarray, size: np.ndarray, by_place: bool, random: np.ran
     least, most = np.quantile(size, [0.02, 0.98]) * [0.75, 1.5]
     least = max(least, _DEEPEST * np.median(size))
     if not by_place:
-        return np.float32([np.median(size), 0, 0, np.inf, least, most])
+        return np.array([np.median(size), 0, 0, np.inf, least, most], np.float32)
     design = np.c_[np.ones(len(xyxy)), (xyxy[:, 0] + xyxy[:, 2]) / 2, xyxy[:, 3]].astype(np.float64)
 
     def misses(plane: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ def fit_sizes(xyxy: np.ndarray, size: np.ndarray, by_place: bool, random: np.ran
         plane = fitted(np.arange(len(size)), 1 / (1 + (misses(plane) / _CLOSE) ** 2) ** 2)
     spread = np.clip(1.48 * np.median(np.abs(misses(plane))), _LEAST_SPREAD, _MOST_SPREAD)
     fitting = size[np.abs(misses(plane)) <= max(2.5 * spread, np.abs(misses(plane)).min())]
-    return np.float32([*plane, spread, 0.6 * np.quantile(fitting, 0.05), 2 * fitting.max()])
+    return np.array([*plane, spread, 0.6 * np.quantile(fitting, 0.05), 2 * fitting.max()], np.float32)
 
 
 @kernel

@@ -46,7 +46,9 @@ class Templates:
     def search_places(self, picture: np.ndarray, blobs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places at which a frame with these `blobs` is searched."""
         if self.settings.search_everywhere:
-            return self.places(picture, np.float32([[0, 0, picture.shape[2], picture.shape[1]]]), blind=True)
+            return self.places(
+                picture, np.array([[0, 0, picture.shape[2], picture.shape[1]]], np.float32), blind=True
+            )
         return self.places(picture, blobs)
 
 

@@ -1,6 +1,7 @@
 """What can be chosen about learning. The defaults are meant for every scene."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 
 from wherewhat.errors import UsageError
 
@@ -43,19 +44,16 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        limits = {
-            "components": (1, 12),
-            "latent_rounds": (0, 50),
-            "mining_rounds": (1, 50),
-            "overlap": (0.05, 1),
-            "cost": (1e-6, 100),
-            "levels_per_octave": (1, 20),
-            "block": (1, 8),
-        }
-        for name, (least, most) in limits.items():
-            value = getattr(self, name)
-            if value is not None and not least <= value <= most:
-                raise UsageError(f"{name} is {value}. Give a value from {least} to {most}.")
+        whole = {"latent_rounds": (0, 50), "mining_rounds": (1, 50), "levels_per_octave": (1, 20)}
+        whole |= {"block": (1, 8), "seed": (0, 2**63)} | (
+            {} if self.components is None else {"components": (1, 12)}
+        )
+        real = {"overlap": (0.05, 1.0), "cost": (1e-6, 100.0)}
+        for kind, word, limits in ((Integral, "whole number", whole), (Real, "number", real)):
+            for name, (least, most) in limits.items():
+                value = getattr(self, name)
+                if not isinstance(value, kind) or not least <= getattr(self, name) <= most:
+                    raise UsageError(f"{name} is {value!r}. Give a {word} from {least} to {most}.")
 
     @classmethod
     def paper(cls) -> "Settings":

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wherewhat.compiled import kernel
-from wherewhat.motion.cues import BLACK, LIGHT, OBJECT, SHADE, SHADE_EDGE
+from wherewhat.motion.cues import BLACK, LIGHT, OBJECT, SEAM, SHADE, SHADE_EDGE
 from wherewhat.motion.scenery import Scenery
 
 LEAST_AREA = 12
@@ -14,6 +14,8 @@ GHOST_OUTLINE = 0.3
 """A region is a ghost if the frame holds less than this share of the step along its outline."""
 LIGHT_TEXTURE = 0.7
 """A region is only lit or shaded if its texture is this much like the empty scene's."""
+SOLID = 0.88
+"""A region that fills this much of its convex hull is seldom more than one object."""
 THIN = 7.0
 """Objects thinner than this, in working pixels, would not survive the removal of specks."""
 LIGHT_REACH, SHADE_REACH = 0.15, 0.4
@@ -32,6 +34,7 @@ class Blobs:
     outline : (n,) share of the outline's step that is in the frame: 1 an object, 0 a ghost.
     contrast : (n,) mean size of that step in grey levels.
     texture : (n,) likeness of the gradients inside to the empty scene's, -1..1.
+    solidity : (n,) share of its convex hull that it fills. A vehicle's is near 1, a group's is not.
     """
 
     labels: np.ndarray
@@ -40,6 +43,7 @@ class Blobs:
     outline: np.ndarray
     contrast: np.ndarray
     texture: np.ndarray
+    solidity: np.ndarray
 
     def __len__(self) -> int:
         return len(self.xyxy)
@@ -47,7 +51,7 @@ class Blobs:
     def keep(self, wanted: np.ndarray) -> "Blobs":
         """Erase the other regions from `labels`, in place, and return those that are left."""
         _renumber(self.labels, self.xyxy, np.cumsum(wanted) * wanted)
-        columns = (self.xyxy, self.area, self.outline, self.contrast, self.texture)
+        columns = (self.xyxy, self.area, self.outline, self.contrast, self.texture, self.solidity)
         return Blobs(self.labels, *(column[wanted] for column in columns))
 
     def salience(self, scenery: Scenery) -> np.ndarray:
@@ -57,7 +61,12 @@ class Blobs:
 
     def mask(self) -> np.ndarray:
         """(h, w) uint8, 255 on every region."""
-        return cv2.compare(self.labels, 0, cv2.CMP_GT)
+        return between(self.labels, 1)
+
+
+def between(values: np.ndarray, least: int, most: int = 2**16) -> np.ndarray:
+    """A uint8 mask, 255 where `values` lie from `least` to `most`."""
+    return cv2.inRange(values, (least,), (most,))
 
 
 def square(side: float) -> np.ndarray:
@@ -67,14 +76,15 @@ def square(side: float) -> np.ndarray:
 
 def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
     """Pixels of objects, (h, w) uint8 0/255, without shadows, specks or holes."""
-    mask = cv2.compare(classes, OBJECT, cv2.CMP_EQ)
+    mask = between(classes, OBJECT, OBJECT)
     if scenery.shadow < 1:
         # A hard shadow has an edge around it but none inside; a shadow-coloured object has both.
-        doubtful, reach = cv2.compare(classes, SHADE, cv2.CMP_GE), SHADE_REACH
-        mask |= cv2.compare(classes, SHADE_EDGE, cv2.CMP_EQ) & cv2.erode(doubtful, square(5))
+        doubtful, reach = between(classes, SHADE), SHADE_REACH
+        mask |= between(classes, SHADE_EDGE, SHADE_EDGE) & cv2.erode(doubtful, square(5))
         mask = cv2.medianBlur(mask, 3)
     else:
-        doubtful, reach = cv2.compare(classes, LIGHT, cv2.CMP_GE), LIGHT_REACH
+        doubtful, reach = between(classes, LIGHT), LIGHT_REACH
+        mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & between(classes, SEAM)
     mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(scenery.thickness * reach)) & doubtful
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3)) if scenery.thickness > THIN else mask
 
@@ -82,14 +92,16 @@ def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
 def find_blobs(mask: np.ndarray, planes: np.ndarray, expected: np.ndarray) -> Blobs:
     """The regions of `mask` that are large enough, with their holes filled."""
     labels = np.zeros(mask.shape, np.int32)
-    boxes = []
+    boxes, solidity = [], []
     for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(contour)
         if width * height >= LEAST_AREA:
             boxes.append((left, top, left + width, top + height))
+            solidity.append((cv2.contourArea(contour) + 1) / (cv2.contourArea(cv2.convexHull(contour)) + 1))
             cv2.drawContours(labels, [contour], 0, (len(boxes),), cv2.FILLED)
     xyxy = np.array(boxes, np.float32).reshape(-1, 4)
-    blobs = Blobs(labels, xyxy, *_measure(labels, xyxy, planes, expected))
+    area, outline, contrast, texture = _measure(labels, xyxy, planes, expected)
+    blobs = Blobs(labels, xyxy, area, outline, contrast, texture, np.array(solidity, np.float32))
     return blobs.keep(blobs.area >= LEAST_AREA)
 
 

@@ -9,25 +9,27 @@ from wherewhat.motion.scenery import Scenery
 INTENSITY, REGION, COLOUR, EDGE = range(4)
 """The cues. REGION is intensity averaged over a neighbourhood, in which ripples cancel."""
 
-SAME, LIGHT, SHADE, SHADE_EDGE, OBJECT = range(5)
-"""What a pixel shows. LIGHT is a soft shadow or a highlight, SHADE may be a hard shadow."""
+SAME, SEAM, LIGHT, SHADE, SHADE_EDGE, OBJECT = range(6)
+"""What a pixel shows: only a new edge, a soft shadow or highlight, perhaps a hard shadow, and so on."""
 
 BLACK = 8.0
 """Added to brightness before a ratio is taken, since near black a ratio is only noise."""
 
 REGION_SIDE = 7
 LEAST_CONTRAST = 60.0
-DEVIATIONS = np.float32([4.0, 4.0, 3.5, 3.5])
+DEVIATIONS = np.array([4.0, 4.0, 3.5, 3.5], np.float32)
 """A cue fires this many times above its own noise at that pixel..."""
-CONTRAST_SHARES = np.float32([0.17, 0.17, 0.11, 0.22])
+CONTRAST_SHARES = np.array([0.17, 0.17, 0.11, 0.22], np.float32)
 """...and no lower than this share of a typical object's contrast..."""
-LEAST_LEVELS = np.float32([3.0, 3.0, 6.0, 3.0])
+LEAST_LEVELS = np.array([3.0, 3.0, 6.0, 3.0], np.float32)
 """...or than this many grey levels, which compression alone can cause."""
-MOST_SHARES = np.float32([2.0, 0.55, 0.3, 2.0])
+MOST_SHARES = np.array([2.0, 0.55, 0.3, 2.0], np.float32)
 """However restless a pixel, a cue fires at this share of the contrast. Otherwise a place that is
 always busy would pass for a noisy one, and go blind."""
-QUIET_THIRD = np.float32([0.19, 0.19, 0.4, 0.4])
+QUIET_THIRD = np.array([0.19, 0.19, 0.4, 0.4], np.float32)
 """A third of each cue's squares lie below this share of their mean, if the noise is Gaussian."""
+NOISE_CLIP = 6.0
+"""No sample counts as more than this many times the noise, or objects that are missed would raise it."""
 SOFT_RATIOS = (0.62, 1.3)
 """The length of the cone: without new edges, brightness within these ratios is light."""
 
@@ -86,7 +88,7 @@ def thresholds(scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
 def classify(cues: np.ndarray, expected: np.ndarray, scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
     """What each pixel shows, (h, w) uint8, from SAME to OBJECT."""
     classes = np.empty(cues.shape[1:], np.uint8)
-    ratios = np.float32([*SOFT_RATIOS, scenery.shadow])
+    ratios = np.array([*SOFT_RATIOS, scenery.shadow], np.float32)
     floors = thresholds(scenery, exposure) ** 2
     ceilings = (MOST_SHARES * np.float32(max(scenery.contrast, LEAST_CONTRAST))) ** 2
     flat = cues.reshape(4, -1), scenery.noise.reshape(4, -1), expected[0].ravel()
@@ -135,5 +137,6 @@ def _classify(
         shade = (ratio > darkest_shade) & (ratio < one)
         kind = np.int32(LIGHT) if soft else np.int32(OBJECT)
         kind = (np.int32(SHADE_EDGE) if new_edge else np.int32(SHADE)) if shade else kind
-        kind = kind if changed else np.int32(SAME)
+        # Between an object's bright and dark parts lies a line that only its edge gives away.
+        kind = kind if changed else np.int32(SEAM if new_edge else SAME)
         classes[i] = np.int32(OBJECT) if new_colour else kind

@@ -11,6 +11,7 @@ from wherewhat.motion import cues as cue
 from wherewhat.motion.blobs import GHOST_OUTLINE, LIGHT_TEXTURE, Blobs, find_blobs, object_mask, square
 from wherewhat.motion.camera import Camera, move_points
 from wherewhat.motion.captions import within_captions
+from wherewhat.motion.cues import NOISE_CLIP
 from wherewhat.motion.light import fit_light, relight
 from wherewhat.motion.scenery import Scenery
 
@@ -159,7 +160,7 @@ class Segmenter:
         seconds: float,
         held: np.ndarray | None,
     ) -> None:
-        roles = np.where(classes > 0, np.uint8(_CHANGED), np.uint8(_CLEAR))
+        roles = (classes >= cue.LIGHT).view(np.uint8)  # _CHANGED or _CLEAR
         roles = cv2.morphologyEx(roles, cv2.MORPH_OPEN, square(3))
         roles[cv2.dilate(covered & ~self._mask, square(5)) > 0] = _GHOST
         roles[cv2.dilate(self._mask, square(5)) > 0] = _COVERED
@@ -219,5 +220,5 @@ def _learn(
         for c in range(4):
             for x in range(width):
                 value = cues[c, y, x] * cues[c, y, x] if c < 2 else cues[c, y, x]
-                value = min(value, np.float32(16) * noise[c, y, x] + floors[c])
+                value = min(value, np.float32(NOISE_CLIP) * noise[c, y, x] + np.float32(1))
                 noise[c, y, x] += (noise_rate if role[x] == _CLEAR else zero) * (value - noise[c, y, x])

@@ -1,13 +1,14 @@
 """Estimating the empty scene and every threshold from frames spread over a recording."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from wherewhat.compiled import kernel
 from wherewhat.motion import cues as cue
-from wherewhat.motion.blobs import GHOST_OUTLINE, find_blobs, object_mask, square
+from wherewhat.motion.blobs import GHOST_OUTLINE, between, find_blobs, object_mask, square
 from wherewhat.motion.camera import Camera
 from wherewhat.motion.captions import find_captions, within_captions
 from wherewhat.motion.light import fit_light, relight
@@ -79,8 +80,11 @@ def _even_out(sample: np.ndarray, picture: np.ndarray, camera: Camera) -> np.nda
     light = fit_light(sample, picture, np.zeros(sample.shape[1:], np.uint8))
     expected = relight(picture, light)
     camera.locate(sample, expected)
-    gain = np.maximum(light[:, 0], 0.25)
-    undo = np.stack([1 / gain, -light[:, 1] / gain], 1)
+    # Colour is scaled like brightness: its own gain is too loosely known to divide by in a drab scene.
+    gain, middle = max(light[0, 0], 0.25), picture[:, ::8, ::8].mean((1, 2))
+    undo = np.stack([np.full(3, 1 / gain), middle - (light[:, 0] * middle + light[:, 1]) / gain], 1).astype(
+        np.float32
+    )
     return (relight(camera.steady(sample, expected).astype(np.float32), undo) + 0.5).astype(np.uint8)
 
 
@@ -134,7 +138,7 @@ def _uncover(samples: np.ndarray, scenery: Scenery) -> None:
     """Replace what stood still for most of the time by what it hid, wherever two samples show that."""
     plain = replace(scenery, noise=np.minimum(scenery.noise, np.median(scenery.noise, (1, 2), keepdims=True)))
     steady_limit = 2 * cue.thresholds(scenery)[cue.INTENSITY]
-    for sample, following in zip(samples[:-1], samples[1:], strict=True):
+    for sample, following in pairwise(samples):
         blobs = find_blobs(_segment(sample, plain)[2], sample, scenery.picture)
         blobs = blobs.keep(blobs.outline < GHOST_OUTLINE)
         steady = cv2.absdiff(sample[0], following[0]) < steady_limit
@@ -147,14 +151,15 @@ def _average_the_clear(samples: np.ndarray, scenery: Scenery) -> Scenery:
     """Picture and noise from only those samples in which nothing covers or shades the pixel."""
     # The present estimate counts as one sample, and stands where the pixel is never clear.
     picture, noise = scenery.picture.copy(), scenery.noise.copy()
+    most = cue.NOISE_CLIP * scenery.noise + 1
     count = np.ones(samples.shape[2:], np.float32)
     for sample in samples:
         cues, classes, mask = _segment(sample, scenery)
-        changed = cv2.morphologyEx(cv2.compare(classes, 0, cv2.CMP_GT) | mask, cv2.MORPH_OPEN, square(3))
+        changed = cv2.morphologyEx(between(classes, cue.LIGHT) | mask, cv2.MORPH_OPEN, square(3))
         clear = cv2.dilate(changed | find_blobs(mask, sample, scenery.picture).mask(), square(5)) == 0
         count += clear
         picture += sample * clear
-        noise += _squares(cues) * clear
+        noise += np.minimum(_squares(cues), most) * clear
     return replace(scenery, picture=picture / count, noise=_smooth(noise / count))
 
 
@@ -162,5 +167,7 @@ def _measure_shadows(samples: np.ndarray, scenery: Scenery) -> float:
     darkened = []
     for sample in samples:
         cues, classes, _ = _segment(sample, scenery)
-        darkened.append(((classes > 0) & (cues[cue.INTENSITY] < 0) & (cues[cue.COLOUR] < 100)).view(np.uint8))
-    return darkest_shadow(list(samples[:, 0]), [scenery.picture[0]] * len(samples), darkened)
+        darkened.append(
+            ((classes >= cue.LIGHT) & (cues[cue.INTENSITY] < 0) & (cues[cue.COLOUR] < 100)).view(np.uint8)
+        )
+    return darkest_shadow(samples[:, 0], scenery.picture[0], darkened)

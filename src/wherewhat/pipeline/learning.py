@@ -12,14 +12,15 @@ from wherewhat.formats import LabelError, read_mot
 from wherewhat.motion import survey
 from wherewhat.pipeline.cameras import one_camera
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, readable, unreadable
-from wherewhat.pipeline.inputs import Paths, find_inputs, refuse_to_overwrite, single
+from wherewhat.pipeline.inputs import Paths, find_inputs, single
+from wherewhat.pipeline.outputs import check_output
 from wherewhat.pipeline.sampling import STRETCH_SECONDS, gather_snapshots, slow_snapshots
 from wherewhat.pipeline.surveying import survey_samples
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 
 
-def _warn(result: FileResult) -> None:
+def warn_of_fault(result: FileResult) -> None:
     warnings.warn(f"{result.file} ({result.status}): {' '.join(result.notes)}", stacklevel=3)
 
 
@@ -33,7 +34,7 @@ def learn(
     settings: Settings | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
-    on_fault: Callable[[FileResult], None] = _warn,
+    on_fault: Callable[[FileResult], None] = warn_of_fault,
 ) -> Model:
     """Learn a detector from the recordings of one camera.
 
@@ -58,7 +59,7 @@ def learn(
         single(inputs, "Learning from labels")
     if output:
         read = [labels] if isinstance(labels, str | Path) else []
-        refuse_to_overwrite(output, read + [source.path for source in inputs])
+        check_output(output, read + [source.path for source in inputs])
     boxes = read_mot(labels) if isinstance(labels, str | Path) else labels
     with Workers(jobs) as workers:
         entries = catalogue(inputs, workers, progress)

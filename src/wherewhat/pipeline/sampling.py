@@ -6,7 +6,6 @@ import numpy as np
 
 from wherewhat.boxes import Boxes, clipped, sizes
 from wherewhat.detection.learning import Snapshot, watch
-from wherewhat.errors import VideoError
 from wherewhat.motion import Scenery, Unit, equal_parts
 from wherewhat.pipeline.catalogue import Entry
 from wherewhat.pipeline.workers import Workers
@@ -66,7 +65,7 @@ def _watch_stretch(
         )
         wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in labelled))
         snapshots = watch(((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local)
-    except VideoError:
+    except Exception:
         return []  # The scan will report it.
     if labels is not None:
         scale = np.float32(np.tile(np.divide(scenery.size, entry.size), 2))

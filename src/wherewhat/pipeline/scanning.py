@@ -8,7 +8,7 @@ import numpy as np
 from wherewhat.boxes import Boxes, Track
 from wherewhat.detection import Detector, Model
 from wherewhat.errors import VideoError
-from wherewhat.motion import Scenery, Segmenter, Unit, working_size
+from wherewhat.motion import Motion, Scenery, Segmenter, Unit, working_size
 from wherewhat.pipeline.inputs import Input
 from wherewhat.pipeline.views import VIEW_SIZE
 from wherewhat.tracking import Fragments
@@ -84,12 +84,7 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
         if frame.index < unit.start or frame.damaged:
             continue
         fragments.add(boxes, detector.looks, frame.crop)
-        # The first frame only finds the camera and the light as they are; nothing has changed yet.
-        change = detector.motion.change if earlier > -np.inf else None
-        if change:
-            findings.changes.append((frame.seconds, change))
-        if change == "light" or earlier < frame.seconds - frame.seconds % BACKGROUND_SECONDS:
-            findings.backgrounds.append(_background(frame, detector.motion.expected))
+        note_scene(findings, frame, detector.motion, earlier)
         if not unit.start + 2 <= frame.index < unit.stop - 2:
             edges.append(frame.planes(VIEW_SIZE)[0])
         earlier = frame.seconds
@@ -105,7 +100,7 @@ def only_read(unit: Unit, findings: Findings, tick: Tick) -> Reading:
     reading = unit.recording.read(unit.start, unit.stop)
     for frame in reading:
         if frame.index == unit.recording.span.start:
-            findings.backgrounds.append(_background(frame, frame.planes(working_size(*size_of(unit)))))
+            findings.backgrounds.append(background_of(frame, frame.planes(working_size(*size_of(unit)))))
         tick(reading.frames)
     return reading
 
@@ -116,17 +111,31 @@ def segment_motion(scenery: Scenery, with_masks: bool, unit: Unit, findings: Fin
     for frame in frames:
         motion = None if frame.damaged else segmenter.segment(frame.planes(scenery.size), frame.seconds)
         if motion and frame.index >= unit.start:
-            xyxy = motion.displayed(motion.blobs.xyxy, size_of(unit))
-            findings.boxes.append(Boxes(xyxy, motion.blobs.salience(scenery), frame.index, frame.seconds))
+            findings.boxes.append(blob_boxes(motion, scenery, size_of(unit), frame))
             if with_masks:
                 findings.masks[frame.index] = np.packbits(motion.unsteadied_mask())
         tick(reading.frames)
     return reading
 
 
+def note_scene(findings: Findings, frame: Frame, motion: Motion, earlier: float) -> None:
+    """Keep any change of the scene, and its picture if due. `earlier` is the last frame's time, or -inf."""
+    # The first frame only finds the camera and the light as they are; nothing has changed yet.
+    change = motion.change if earlier > -np.inf else None
+    if change:
+        findings.changes.append((frame.seconds, change))
+    if change == "light" or earlier < frame.seconds - frame.seconds % BACKGROUND_SECONDS:
+        findings.backgrounds.append(background_of(frame, motion.expected))
+
+
+def blob_boxes(motion: Motion, scenery: Scenery, size: tuple[int, int], frame: Frame) -> Boxes:
+    xyxy = motion.displayed(motion.blobs.xyxy, size)
+    return Boxes(xyxy, motion.blobs.salience(scenery), frame.index, frame.seconds)
+
+
 def size_of(unit: Unit) -> tuple[int, int]:
     return unit.recording.width, unit.recording.height
 
 
-def _background(frame: Frame, planes: np.ndarray) -> tuple[int, float, bytes]:
+def background_of(frame: Frame, planes: np.ndarray) -> tuple[int, float, bytes]:
     return frame.index, frame.seconds, jpeg(rgb_from_planes(planes.round().astype(np.uint8)), 90)

@@ -16,7 +16,7 @@ def survey_samples(entries: list[Entry]) -> np.ndarray:
     marks = (np.arange(SURVEY_FRAMES) + 0.5) / SURVEY_FRAMES * ends[-1]
     samples = []
     for number, count in enumerate(np.bincount(ends.searchsorted(marks))):
-        with suppress(VideoError):  # The scan will report it.
+        with suppress(Exception):  # The scan will report it.
             frames = entries[number].source.open().sample(int(count)) if count else ()
             samples += [frame.planes(size) for frame in frames]
     if not samples:

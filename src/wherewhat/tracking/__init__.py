@@ -3,7 +3,7 @@
 from wherewhat.tracking.finishing import LEAST_TRAVEL, has_travelled
 from wherewhat.tracking.fragments import Fragments
 from wherewhat.tracking.joining import Joiner
-from wherewhat.tracking.linker import Linker
+from wherewhat.tracking.linker import SURE, Linker
 from wherewhat.tracking.looks import describe
 
-__all__ = ["LEAST_TRAVEL", "Fragments", "Joiner", "Linker", "describe", "has_travelled"]
+__all__ = ["LEAST_TRAVEL", "SURE", "Fragments", "Joiner", "Linker", "describe", "has_travelled"]

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import median_filter
+from scipy.special import logit
 
 from wherewhat.boxes import Boxes, Track, sizes
+from wherewhat.tracking.linker import SURE
 
-SURE = 0.5
-LEAST_SIGHTINGS = 3
-LEAST_SECONDS = 0.3
+LEAST_SECONDS = 0.25
+LEAST_EVIDENCE = 0.7
+"""Log odds times seconds: a quarter of a second at a score of 0.95, or two seconds at 0.6."""
 LEAST_TRAVEL = 0.5
 """In widths of the object, or heights where that is less."""
 STATIONARY_SCORE = 0.85
@@ -28,11 +30,13 @@ def has_travelled(xyxy: np.ndarray) -> bool:
 def finished(track: Track) -> Track | None:
     """The track with a box in every frame, or None if it is too brief or too doubtful to be an object."""
     sure = np.flatnonzero(track.boxes.confidence >= SURE)
-    if len(sure) < LEAST_SIGHTINGS:
+    if len(sure) < 2:
         return None
     boxes = track.boxes[sure[0] : sure[-1] + 1]
     period = np.ptp(boxes.seconds) / np.ptp(boxes.frame)
     if len(sure) * period < LEAST_SECONDS or len(sure) < 0.25 * (np.ptp(boxes.frame) + 1):
+        return None
+    if logit(np.minimum(track.boxes.confidence[sure], 0.99)).sum() * period < LEAST_EVIDENCE:
         return None
     if boxes.confidence.mean() < (SURE if has_travelled(boxes.xyxy) else STATIONARY_SCORE):
         return None

@@ -1,12 +1,13 @@
 """The second pass: joining fragments across the gaps between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from wherewhat.boxes import Boxes, Track, centres, sizes, touches_border
+from wherewhat.boxes import Boxes, Track, areas, centres, sizes, touches_border
 from wherewhat.tracking.finishing import finished
+from wherewhat.tracking.linker import SURE, unlike_shapes
 
 GAPS = (0.5, 1.5, 4.0, 30.0)
 """Seconds. Short gaps are closed first, so that longer ones are judged on better evidence."""
@@ -19,16 +20,24 @@ JITTER = 0.2
 WANDER = 0.25
 GATE = 8.0
 LOOK_WEIGHT = 2.0
+MERGE_FROM = 1.5
+NESTED_SHARE = 0.8
+INSIDE = 0.5
+MATCH = 0.4
+TOGETHER = 0.75
+REACH = 3
+PERMANENCE = 4
 
 _TIME, _X, _Y, _VX, _VY, _LOG_W, _LOG_H, _BORDER = range(8)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Chain:
-    fragments: list[Track]
+    """Fragments joined so far. `weight` is the seconds for which it was seen, counted by score."""
+
+    track: Track
     head: np.ndarray
     tail: np.ndarray
-    look: np.ndarray
     weight: float
 
 
@@ -44,12 +53,15 @@ class Joiner:
 
     def add(self, fragments: list[Track], until: float) -> list[Track]:
         """Add all fragments up to the time `until`."""
-        self._open += [self._chain(fragment) for fragment in fragments]
+        sure = (part for fragment in fragments for part in _sure_parts(fragment))
+        self._open += [self._chain(part) for part in sure]
         for gap in GAPS:
             self._join(min(gap, self._longest_gap))
+            if gap >= MERGE_FROM:
+                self._merge_doubles()
         ended = [chain for chain in self._open if chain.tail[_TIME] < until - self._longest_gap]
         self._open = [chain for chain in self._open if chain.tail[_TIME] >= until - self._longest_gap]
-        tracks = (finished(_whole(chain)) for chain in sorted(ended, key=lambda chain: chain.head[_TIME]))
+        tracks = (finished(chain.track) for chain in sorted(ended, key=lambda chain: chain.head[_TIME]))
         return [track for track in tracks if track is not None]
 
     def close(self) -> list[Track]:
@@ -57,12 +69,14 @@ class Joiner:
 
     def oldest_open_frame(self) -> float:
         """The first frame of the tracks that are still held, or infinity."""
-        return min((chain.fragments[0].boxes.frame[0] for chain in self._open), default=np.inf)
+        return min((chain.track.boxes.frame[0] for chain in self._open), default=np.inf)
 
-    def _chain(self, fragment: Track) -> _Chain:
-        boxes = fragment.boxes
-        head, tail = self._end(boxes, 0), self._end(boxes, -1)
-        return _Chain([fragment], head, tail, fragment.descriptor, float(boxes.confidence.sum()))
+    def _chain(self, track: Track) -> _Chain:
+        boxes = track.boxes
+        period = np.ptp(boxes.seconds) / max(np.ptp(boxes.frame), 1)
+        return _Chain(
+            track, self._end(boxes, 0), self._end(boxes, -1), float(boxes.confidence.sum() * period)
+        )
 
     def _end(self, boxes: Boxes, which: int) -> np.ndarray:
         """Time, place, velocity and size at the first or last box, from a line through those near it."""
@@ -85,7 +99,7 @@ class Joiner:
         gap = heads[:, _TIME] - tails[:, _TIME, None]
         in_order = (heads[:, _TIME] > heads[:, _TIME, None]) & (tails[:, _TIME] > tails[:, _TIME, None])
         first, second = np.nonzero((gap > -OVERLAP_SECONDS) & (gap <= longest) & in_order)
-        looks, weights = np.array([c.look for c in chains]), np.array([c.weight for c in chains])
+        looks, weights = np.array([c.track.descriptor for c in chains]), np.array([c.weight for c in chains])
         unlike = ((looks[first] - looks[second]) ** 2).mean(1)
         gains = np.zeros(gap.shape, np.float32)
         gains[first, second] = _gains(
@@ -96,18 +110,53 @@ class Joiner:
         ]
         # Latest first, so that each chain is complete before it is appended to an earlier one.
         for before, after in sorted(links, key=lambda pair: -heads[pair[0], _TIME]):
-            self._append(chains[before], chains[after])
+            chains[before] = self._united(chains[before], chains[after])
         appended = {after for _, after in links}
         self._open = [chain for number, chain in enumerate(chains) if number not in appended]
 
-    def _append(self, chain: _Chain, later: _Chain) -> None:
-        total = chain.weight + later.weight
-        chain.look = (chain.weight * chain.look + later.weight * later.look) / total
-        chain.fragments, chain.weight = chain.fragments + later.fragments, total
-        chain.head, chain.tail = (
-            self._end(_merged(chain.fragments[:3]), 0),
-            self._end(_merged(chain.fragments[-3:]), -1),
+    def _merge_doubles(self) -> None:
+        """Make one of two chains that were never seen apart, such as a body and the same with its tail."""
+        chains = sorted(self._open, key=lambda chain: -chain.weight)
+        spans = np.array([(chain.head[_TIME], chain.tail[_TIME]) for chain in chains]).reshape(-1, 2)
+        gone = np.zeros(len(chains), bool)
+        for lighter in range(len(chains) - 1, 0, -1):
+            together = (spans[:lighter, 0] <= spans[lighter, 1]) & (spans[:lighter, 1] >= spans[lighter, 0])
+            for heavier in np.flatnonzero(together):
+                if _never_apart(chains[heavier].track.boxes, chains[lighter].track.boxes):
+                    chains[heavier], gone[lighter] = self._united(chains[heavier], chains[lighter]), True
+                    spans[heavier] = chains[heavier].head[_TIME], chains[heavier].tail[_TIME]
+                    break
+        self._open = [chain for chain, merged in zip(chains, gone, strict=True) if not merged]
+
+    def _united(self, first: _Chain, second: _Chain) -> _Chain:
+        """Where both have a frame, the box of the one that was seen for longer is kept."""
+        main, other = (first, second) if first.weight >= second.weight else (second, first)
+        boxes = Boxes.concatenate([main.track.boxes, other.track.boxes])
+        share = other.weight / (main.weight + other.weight + 1e-9)
+        look = main.track.descriptor + np.float32(share) * (other.track.descriptor - main.track.descriptor)
+        return self._chain(
+            Track(boxes[np.unique(boxes.frame, return_index=True)[1]], look, main.track.thumbnail)
         )
+
+
+def _sure_parts(fragment: Track) -> list[Track]:
+    """The fragment without its weak ends, on which it may have wandered off its object."""
+    sure = np.flatnonzero(fragment.boxes.confidence >= SURE)
+    return [replace(fragment, boxes=fragment.boxes[sure[0] : sure[-1] + 1])] if len(sure) else []
+
+
+def _never_apart(heavier: Boxes, lighter: Boxes) -> bool:
+    """Whether `lighter` lies on `heavier`, or on the way across its gaps, for as long as both last."""
+    during = lighter[(lighter.frame >= heavier.frame[0]) & (lighter.frame <= heavier.frame[-1])]
+    if not len(during):
+        return False
+    ours = during.xyxy
+    theirs = np.stack([np.interp(during.frame, heavier.frame, side) for side in heavier.xyxy.T], 1)
+    shared = (np.minimum(ours[:, 2:], theirs[:, 2:]) - np.maximum(ours[:, :2], theirs[:, :2])).clip(0).prod(1)
+    # One that also lives on its own may only have passed behind, so it must match the whole box.
+    nested = len(during) >= NESTED_SHARE * len(lighter)
+    compared = np.minimum(areas(ours), areas(theirs)) if nested else np.maximum(areas(ours), areas(theirs))
+    return bool(np.mean(shared > (INSIDE if nested else MATCH) * compared) >= TOGETHER)
 
 
 def _gains(tails: np.ndarray, heads: np.ndarray, unlike: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -122,20 +171,11 @@ def _gains(tails: np.ndarray, heads: np.ndarray, unlike: np.ndarray, weight: np.
     leaving, arriving = tails[:, _VX : _VY + 1] / size * coast, heads[:, _VX : _VY + 1] / size * coast
     spread = JITTER**2 + WANDER**2 * np.abs(gap) + 0.03 * (leaving**2 + arriving**2).sum(1)
     miss = (((step - leaving) ** 2).sum(1) + ((step - arriving) ** 2).sum(1)) / 2
-    reshape = ((heads[:, _LOG_W : _LOG_H + 1] - tails[:, _LOG_W : _LOG_H + 1]) ** 2).sum(1)
+    reshape = unlike_shapes(heads[:, _LOG_W] - tails[:, _LOG_W], heads[:, _LOG_H] - tails[:, _LOG_H])
     cost = 3 * np.log1p(miss / spread / 4) + 0.8 * np.log(spread / JITTER**2) + 1.2 * np.log1p(reshape / 0.2)
-    cost += LOOK_WEIGHT * np.log1p(unlike) + 2 / (1 + weight / 3)
-    left = (np.maximum(tails[:, _BORDER], heads[:, _BORDER]) > 0) & (gap > BORDER_GAP)
-    return np.where(left, 0, np.maximum(GATE - cost, 0))
-
-
-def _merged(fragments: list[Track]) -> Boxes:
-    """All boxes in order of frame; where fragments overlap, the surer one's."""
-    boxes = Boxes.concatenate(fragment.boxes for fragment in fragments)
-    order = np.lexsort((-boxes.confidence, boxes.frame))
-    return boxes[order[np.unique(boxes.frame[order], return_index=True)[1]]]
-
-
-def _whole(chain: _Chain) -> Track:
-    clearest = max(chain.fragments, key=lambda fragment: fragment.boxes.confidence.sum())
-    return Track(_merged(chain.fragments), chain.look.astype(np.float32), clearest.thumbnail)
+    cost += LOOK_WEIGHT * np.log1p(unlike) + 2 / (1 + weight / 0.4)
+    # Something well seen does not vanish in the middle of the picture while its like appears beside it.
+    at_border = np.maximum(tails[:, _BORDER], heads[:, _BORDER])
+    cost -= PERMANENCE * (1 - at_border) * np.minimum(weight, 1) * np.exp(-np.abs(gap) / GAPS[0])
+    left = (at_border > 0) & (gap > BORDER_GAP)
+    return np.where(left | (gap > GAPS[0] + REACH * weight), 0, np.maximum(GATE - cost, 0))

@@ -1,5 +1,7 @@
 """The first pass: linking each frame's boxes to those before, with no look ahead."""
 
+from typing import TypeVar
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -8,138 +10,146 @@ from wherewhat.tracking.looks import LOOK_SIZE, unlikeness
 
 PATIENCE_SECONDS = 1.0
 """A track that is not seen for this long ends; the second pass may join it to a later one."""
-START_SCORE = 0.5
+SURE = 0.5
+LEAST_SCORE = 0.1
+"""Boxes between this and SURE continue a track but start none."""
+INSIDE = 0.6
+"""A weak box with this share of itself in a sure one is a second opinion of the same object."""
+
 # Distances are in sizes of the object, the square root of its box's area.
 JITTER = 0.12
 FIRST_SPEED = 4.0
 AGILITY = 1.0
 GATE = 7.0
 LOOK_WEIGHT = 1.5
+WEAK = 3.0
 
-# Columns of the state. Both axes share one Kalman covariance of position and velocity.
-(
-    _X,
-    _Y,
-    _LOG_W,
-    _LOG_H,
-    _VX,
-    _VY,
-    _PP,
-    _PV,
-    _VV,
-    _BORN,
-    _SEEN,
-    _X0,
-    _Y0,
-    _TRAVEL,
-    _HITS,
-    _SCORE,
-    _ID,
-    _LOOK,
-) = range(18)
+Number = TypeVar("Number", float, np.ndarray)
+TRACK = np.dtype(
+    [
+        *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin")),
+        # Both axes share one Kalman covariance: of place, of place with velocity, and of velocity.
+        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel", "score")),
+        ("hits", "i8"),
+        ("identity", "i8"),
+        ("look", "f8", LOOK_SIZE),
+    ]
+)
 
 
 class Linker:
-    """Gives identities to the boxes of successive frames."""
+    """Gives identities to the boxes of successive frames.
+
+    Attributes
+    ----------
+    history : (3, n) for the last frame's boxes: the track's age in seconds, the farthest it has been
+        from its start in sizes, and its recent score. All are 0 for a box without a track.
+    """
 
     def __init__(self) -> None:
-        self._state = np.zeros((0, _LOOK + LOOK_SIZE))
+        self._tracks = np.zeros(0, TRACK)
         self._seconds = 0.0
         self._started = 0
+        self.history = np.zeros((3, 0))
 
     def link(self, xyxy: np.ndarray, scores: np.ndarray, looks: np.ndarray, seconds: float) -> np.ndarray:
         """The identity of each box, from 1, or -1 for a weak box that continues no track."""
-        state = self._state[self._state[:, _SEEN] >= self._seconds - PATIENCE_SECONDS]
-        gains = _predict(state, xyxy, scores, looks, seconds - self._seconds)
-        tracks, boxes = linear_sum_assignment(gains, maximize=True)
-        linked = gains[tracks, boxes] > 0
+        tracks, scores = self._tracks, scores.astype(np.float64, copy=False)
+        if not (alive := tracks["seen"] >= self._seconds - PATIENCE_SECONDS).all():
+            tracks = tracks[alive]
+        gains = _predict(tracks, xyxy, scores, looks, seconds - self._seconds)
+        rows, boxes = linear_sum_assignment(gains, maximize=True)
+        linked = gains[rows, boxes] > 0
         owners = np.full(len(xyxy), -1)
-        owners[boxes[linked]] = tracks[linked]
-        new = (owners < 0) & (scores >= START_SCORE)
+        owners[boxes[linked]] = rows[linked]
+        new = (owners < 0) & (scores >= SURE)
         if count := int(new.sum()):
-            owners[new] = len(state) + np.arange(count)
-            state = np.concatenate([state, np.zeros((count, state.shape[1]))])
-            state[-count:, _ID] = self._started + 1 + np.arange(count)
+            owners[new] = len(tracks) + np.arange(count)
+            tracks = np.concatenate([tracks, np.zeros(count, TRACK)])
+            tracks["identity"][-count:] = self._started + 1 + np.arange(count)
             self._started += count
-        self._state, self._seconds = state, seconds
-        return _correct(state, owners, xyxy, scores, looks, seconds)
-
-    def history(self, identities: np.ndarray) -> np.ndarray:
-        """For the identities just given, (3, n): age in seconds, farthest travel in sizes, recent score.
-
-        All are 0 for the identity -1.
-        """
-        history, known = np.zeros((3, len(identities))), identities > 0
-        tracks = self._state[self._state[:, _ID].searchsorted(identities[known])]
-        history[:, known] = self._seconds - tracks[:, _BORN], tracks[:, _TRAVEL], tracks[:, _SCORE]
-        return history
+        self._tracks, self._seconds = tracks, seconds
+        identities, self.history = _correct(tracks, owners, xyxy, scores, looks, seconds)
+        return identities
 
 
 @kernel
 def _predict(
-    state: np.ndarray, xyxy: np.ndarray, scores: np.ndarray, looks: np.ndarray, elapsed: float
+    tracks: np.ndarray, xyxy: np.ndarray, scores: np.ndarray, looks: np.ndarray, elapsed: float
 ) -> np.ndarray:
     """Move every track on, and return what linking it to each box would gain, (tracks, boxes)."""
-    gains = np.zeros((len(state), len(xyxy)))
-    for i, track in enumerate(state):
-        track[_X] += track[_VX] * elapsed
-        track[_Y] += track[_VY] * elapsed
-        track[_PP] += 2 * elapsed * track[_PV] + elapsed**2 * track[_VV] + AGILITY * elapsed**3 / 3
-        track[_PV] += elapsed * track[_VV] + AGILITY * elapsed**2 / 2
-        track[_VV] += AGILITY * elapsed
-        spread = track[_PP] + JITTER**2
-        for j in range(len(xyxy)):
+    gains = np.zeros((len(tracks), len(xyxy)))
+    usable = np.array([scores[j] >= SURE or _stands_apart(j, xyxy, scores) for j in range(len(xyxy))])
+    for i, track in enumerate(tracks):
+        for axis in range(2):
+            track.place[axis] += track.velocity[axis] * elapsed
+        track.pp += 2 * elapsed * track.pv + elapsed**2 * track.vv + AGILITY * elapsed**3 / 3
+        track.pv += elapsed * track.vv + AGILITY * elapsed**2 / 2
+        track.vv += AGILITY * elapsed
+        spread = track.pp + JITTER**2
+        for j in np.flatnonzero(usable):
             left, top, right, bottom = xyxy[j]
             width, height = max(right - left, 0.5), max(bottom - top, 0.5)
-            area = max(np.exp(track[_LOG_W] + track[_LOG_H]), width * height)
-            miss = (((left + right) / 2 - track[_X]) ** 2 + ((top + bottom) / 2 - track[_Y]) ** 2) / area
-            reshape = (np.log(width) - track[_LOG_W]) ** 2 + (np.log(height) - track[_LOG_H]) ** 2
+            area = max(np.exp(track.log_size[0] + track.log_size[1]), width * height)
+            miss = ((left + right) / 2 - track.place[0]) ** 2 + ((top + bottom) / 2 - track.place[1]) ** 2
+            reshape = unlike_shapes(np.log(width) - track.log_size[0], np.log(height) - track.log_size[1])
             # Heavy tails throughout: animals dart, and boxes jump when something covers them.
-            cost = 2.5 * np.log1p(miss / spread / 3) + 0.5 * np.log(spread / JITTER**2)
-            cost += 1.5 * np.log1p(reshape / 0.15) + LOOK_WEIGHT * np.log1p(
-                unlikeness(track[_LOOK:], looks[j])
-            )
-            gains[i, j] = max(GATE - cost - 2 * (1 - scores[j]) - 1 / track[_HITS], 0)
+            cost = 2.5 * np.log1p(miss / area / spread / 3) + 0.5 * np.log(spread / JITTER**2)
+            cost += 1.5 * np.log1p(reshape / 0.15) + LOOK_WEIGHT * np.log1p(unlikeness(track.look, looks[j]))
+            gains[i, j] = max(GATE - cost - WEAK * (1 - scores[j]) - 1 / track.hits, 0)
     return gains
 
 
 @kernel
+def unlike_shapes(wider: Number, taller: Number) -> Number:
+    """From the log ratios of two boxes' sides. Turning keeps the area, and counts for less than growing."""
+    return 0.5 * (wider + taller) ** 2 + 0.1 * (wider - taller) ** 2
+
+
+@kernel
+def _stands_apart(weak: int, xyxy: np.ndarray, scores: np.ndarray) -> bool:
+    left, top, right, bottom = xyxy[weak]
+    for box in xyxy[scores >= SURE]:
+        shared = max(min(right, box[2]) - max(left, box[0]), 0) * max(
+            min(bottom, box[3]) - max(top, box[1]), 0
+        )
+        if shared > INSIDE * min((right - left) * (bottom - top), (box[2] - box[0]) * (box[3] - box[1])):
+            return False
+    return scores[weak] >= LEAST_SCORE
+
+
+@kernel
 def _correct(
-    state: np.ndarray,
+    tracks: np.ndarray,
     owners: np.ndarray,
     xyxy: np.ndarray,
     scores: np.ndarray,
     looks: np.ndarray,
     seconds: float,
-) -> np.ndarray:
-    identities = np.full(len(owners), -1)
-    for j, owner in enumerate(owners):
-        if owner < 0:
-            continue
-        track = state[owner]
-        left, top, right, bottom = xyxy[j]
-        x, y = (left + right) / 2, (top + bottom) / 2
-        if track[_HITS] == 0:
-            track[_X] = track[_X0] = x
-            track[_Y] = track[_Y0] = y
-            track[_BORN] = seconds
-            track[_PP], track[_VV] = JITTER**2, FIRST_SPEED**2
-        else:
-            to_place, to_speed = track[_PP] / (track[_PP] + JITTER**2), track[_PV] / (track[_PP] + JITTER**2)
-            for place, speed, seen in ((_X, _VX, x), (_Y, _VY, y)):
-                track[speed] += to_speed * (seen - track[place])
-                track[place] += to_place * (seen - track[place])
-            track[_VV] -= to_speed * track[_PV]
-            track[_PV] *= 1 - to_place
-            track[_PP] *= 1 - to_place
-        track[_HITS] += 1
-        rate = max(1 / track[_HITS], 0.4)
-        track[_LOG_W] += rate * (np.log(max(right - left, 0.5)) - track[_LOG_W])
-        track[_LOG_H] += rate * (np.log(max(bottom - top, 0.5)) - track[_LOG_H])
-        track[_LOOK:] += max(1 / track[_HITS], 0.12) * (looks[j] - track[_LOOK:])
-        size = np.exp((track[_LOG_W] + track[_LOG_H]) / 2)
-        track[_TRAVEL] = max(track[_TRAVEL], np.hypot(track[_X] - track[_X0], track[_Y] - track[_Y0]) / size)
-        track[_SCORE] += max(1 / track[_HITS], 0.2) * (scores[j] - track[_SCORE])
-        track[_SEEN] = seconds
-        identities[j] = track[_ID]
-    return identities
+) -> tuple[np.ndarray, np.ndarray]:
+    identities, history = np.full(len(owners), -1), np.zeros((3, len(owners)))
+    for j in np.flatnonzero(owners >= 0):
+        track, box = tracks[owners[j]], xyxy[j]
+        track.hits += 1
+        first = track.hits == 1
+        to_place, to_velocity = track.pp / (track.pp + JITTER**2), track.pv / (track.pp + JITTER**2)
+        for axis in range(2):
+            miss = (box[axis] + box[axis + 2]) / 2 - track.place[axis]
+            track.place[axis] += miss if first else to_place * miss
+            track.velocity[axis] += to_velocity * miss
+            side = np.log(max(box[axis + 2] - box[axis], 0.5))
+            track.log_size[axis] += max(1 / track.hits, 0.4) * (side - track.log_size[axis])
+        track.vv -= to_velocity * track.pv
+        track.pv *= 1 - to_place
+        track.pp *= 1 - to_place
+        if first:
+            track.born, track.pp, track.vv = seconds, JITTER**2, FIRST_SPEED**2
+            track.origin[:] = track.place
+        for k in range(LOOK_SIZE):
+            track.look[k] += max(1 / track.hits, 0.12) * (looks[j, k] - track.look[k])
+        away = np.hypot(track.place[0] - track.origin[0], track.place[1] - track.origin[1])
+        track.travel = max(track.travel, away / np.exp((track.log_size[0] + track.log_size[1]) / 2))
+        track.score += max(1 / track.hits, 0.2) * (scores[j] - track.score)
+        track.seen, identities[j] = seconds, track.identity
+        history[0, j], history[1, j], history[2, j] = seconds - track.born, track.travel, track.score
+    return identities, history

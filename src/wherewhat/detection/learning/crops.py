@@ -23,12 +23,12 @@ def example_crops(snapshots: list[Snapshot], components: list[Component]) -> lis
         size = np.maximum(component.extent / component.extent.max() * _CROP_SIDE, 8).astype(int)
         chosen = own[np.linspace(0, len(own) - 1, min(len(own), EXAMPLES)).astype(int)]
         crops.append(
-            np.array([_crop(*labels[i], size) for i in chosen], np.uint8).reshape(-1, *size[::-1], 3)
+            np.array([_crop(size, *labels[i]) for i in chosen], np.uint8).reshape(-1, *size[::-1], 3)
         )
     return crops
 
 
-def _crop(snapshot: Snapshot, box: np.ndarray, size: np.ndarray) -> np.ndarray:
+def _crop(size: np.ndarray, snapshot: Snapshot, box: np.ndarray) -> np.ndarray:
     left, top, right, bottom = np.maximum(from_centres(centres(box), 1.2 * sizes(box) + 2), 0).astype(int)
     rgb = rgb_from_planes(np.ascontiguousarray(snapshot.planes[:, top:bottom, left:right]))
     return cv2.resize(rgb, tuple(size), interpolation=cv2.INTER_CUBIC)

@@ -45,7 +45,8 @@ class Snapshot:
 def watch(frames: Iterable[tuple[int, float, np.ndarray]], scenery: Scenery) -> list[Snapshot]:
     """Follow the blobs through (number, seconds, planes), and label each frame by what became of them."""
     segmenter, linker = Segmenter(scenery), Linker()
-    snapshots, sightings = [], []
+    snapshots: list[Snapshot] = []
+    sightings = []
     for number, seconds, planes in frames:
         motion = segmenter.segment(planes, seconds)
         blobs, looks = motion.blobs, describe(motion.planes, motion.mask, motion.blobs.xyxy)

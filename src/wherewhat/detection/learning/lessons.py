@@ -5,19 +5,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wherewhat.boxes import areas, clipped, intersections, overlaps, sizes, touches_border
+from wherewhat.boxes import areas, centres, clipped, intersections, overlaps, sizes, touches_border
 from wherewhat.detection.component import Component
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.learning.examples import NOISE, Snapshot
 from wherewhat.detection.prior import long_side, surprise
 from wherewhat.motion import Scenery
-from wherewhat.motion.blobs import find_blobs, object_mask, square
+from wherewhat.motion.blobs import SOLID, find_blobs, object_mask, square
 from wherewhat.motion.cues import classify, measure_cues
 
 LEAST_VISIBLE = 0.4
 FIT = 0.33
 DEV = 2.0
 OCCLUDE = 0.25
+LARGE = 1.6
 
 
 @dataclass
@@ -46,7 +47,8 @@ class Cutout:
     planes: np.ndarray
     mask: np.ndarray
     xyxy: np.ndarray
-    component: Component
+    component: int
+    prior: np.ndarray
 
 
 def matching_component(xyxy: np.ndarray, components: list[Component]) -> np.ndarray:
@@ -61,34 +63,49 @@ def matching_component(xyxy: np.ndarray, components: list[Component]) -> np.ndar
     return misfit.argmin(1) - 1
 
 
+def _usable(snapshot: Snapshot, components: list[Component]) -> tuple[np.ndarray, np.ndarray]:
+    """Which labels can be trusted to be one object, and the component that each matches, or -1.
+
+    A large solid blob of no known shape, a van among walkers, is trusted too. It gives no positive,
+    but teaches the templates not to find several of their own kind in it.
+    """
+    labels, blobs = snapshot.labels, snapshot.blobs
+    matches = matching_component(labels, components)
+    solid = (overlaps(labels, blobs.xyxy[blobs.solidity > SOLID]) > 0.7).any(1)
+    feet = np.c_[np.ones(len(labels)), centres(labels)[:, 0], labels[:, 3]]
+    usual = [
+        ((feet @ c.sizes[:3]).clip(*c.sizes[4:]) / c.extent[long_side(c.extent)]) ** 2 * c.extent.prod()
+        for c in components
+    ]
+    return (matches >= 0) | (solid & (areas(labels) > LARGE * np.min(usual, axis=0))), matches
+
+
 def real_lesson(snapshot: Snapshot, scenery: Scenery, components: list[Component]) -> Lesson:
     """The frame as it is. Whatever moved without giving a usable label is unknown."""
     labels, blobs = snapshot.labels, snapshot.blobs.xyxy
-    labels = labels[(matching_component(labels, components) >= 0) | touches_border(labels, scenery.size)]
-    picture = evidence_picture(
-        snapshot.planes, snapshot.expected.astype(np.float32), snapshot.mask, scenery.contrast
-    )
-    whole = labels[~touches_border(labels, scenery.size)]
-    return Lesson(picture, blobs, labels, blobs[overlaps(blobs, whole).max(1, initial=0) < 0.7])
+    usable, cut = _usable(snapshot, components)[0], touches_border(labels, scenery.size)
+    expected = snapshot.expected.astype(np.float32)
+    picture = evidence_picture(snapshot.planes, expected, snapshot.mask, scenery.contrast)
+    unknown = blobs[overlaps(blobs, labels[usable & ~cut]).max(1, initial=0) < 0.7]
+    return Lesson(picture, blobs, labels[usable | cut], unknown)
 
 
 def cut_out(snapshots: list[Snapshot], scenery: Scenery, components: list[Component]) -> list[Cutout]:
     """The labelled objects that stand alone and whole."""
     cutouts = []
     for snapshot in snapshots:
-        labels = snapshot.labels
-        alone = (intersections(labels, labels).sum(1) < 1.05 * areas(labels)) & ~touches_border(
+        labels, (usable, matches) = snapshot.labels, _usable(snapshot, components)
+        usable &= (intersections(labels, labels).sum(1) < 1.05 * areas(labels)) & ~touches_border(
             labels, scenery.size
         )
-        for box, match in zip(labels[alone], matching_component(labels[alone], components), strict=True):
+        for box, match in zip(labels[usable], matches[usable], strict=True):
             left, top, right, bottom = box.round().astype(int)
             numbers = snapshot.blobs.labels[top:bottom, left:right]
             counts = np.bincount(numbers.ravel(), minlength=2)[1:]
-            if match >= 0 and counts.max() > 0.15 * numbers.size:
+            if counts.max() > 0.1 * numbers.size:
                 planes = np.dstack(list(snapshot.planes[:, top:bottom, left:right]))
-                cutouts.append(
-                    Cutout(planes, (numbers == counts.argmax() + 1).view(np.uint8), box, components[match])
-                )
+                mask = (numbers == counts.argmax() + 1).view(np.uint8)
+                cutouts.append(Cutout(planes, mask, box, int(match), components[max(match, 0)].sizes))
     return cutouts
 
 
@@ -147,7 +164,7 @@ def _group(
 
 
 def _scale_at(cutout: Cutout, foot: np.ndarray) -> float:
-    prior, (left, _, right, bottom) = cutout.component.sizes, cutout.xyxy
+    prior, (left, _, right, bottom) = cutout.prior, cutout.xyxy
     there, here = (max(prior[:3] @ [1, x, y], prior[4]) for x, y in (foot, ((left + right) / 2, bottom)))
     return float(there / here)
 

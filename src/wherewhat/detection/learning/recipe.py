@@ -63,10 +63,8 @@ def _lessons(
 ) -> list[Lesson]:
     """Real frames, then collages; without cut-outs those are the empty frames of the paper."""
     cutouts = cut_out(snapshots, scenery, components)
-    for component in components:
-        component.fill = float(
-            np.median([c.mask.mean() for c in cutouts if c.component is component] or [0.5])
-        )
+    for number, component in enumerate(components):
+        component.fill = float(np.median([c.mask.mean() for c in cutouts if c.component == number] or [0.5]))
     groups = GROUPS_PER_COLLAGE if cutouts and settings.collages else 0
     grounds = random.choice(len(snapshots), collages if groups else collages // 10)
     pasted = [collage(snapshots[ground], cutouts, scenery, random, groups) for ground in grounds]
