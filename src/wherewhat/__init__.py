@@ -17,15 +17,18 @@ if TYPE_CHECKING:
     from wherewhat.errors import WherewhatError as WherewhatError
     from wherewhat.pipeline.catalogue import FileResult as FileResult
     from wherewhat.pipeline.demonstration import demo as demo
-    from wherewhat.pipeline.jobs import detect as detect
-    from wherewhat.pipeline.jobs import find_motion as find_motion
-    from wherewhat.pipeline.jobs import track as track
-    from wherewhat.pipeline.learning import learn as learn
+    from wherewhat.pipeline.live.routing import detect as detect
+    from wherewhat.pipeline.live.routing import find_motion as find_motion
+    from wherewhat.pipeline.live.routing import learn as learn
+    from wherewhat.pipeline.live.routing import run as run
+    from wherewhat.pipeline.live.routing import track as track
     from wherewhat.pipeline.running import Results as Results
-    from wherewhat.pipeline.running import run as run
     from wherewhat.store import open_store as open_store
+    from wherewhat.video import Stream as Stream
+    from wherewhat.video import is_address as is_address
     from wherewhat.video import open_video as open_video
     from wherewhat.video import probe as probe
+    from wherewhat.video import redacted as redacted
 
 __version__ = "0.1.0"
 
@@ -35,11 +38,10 @@ _HOMES = {
     "errors": ["NothingMovesError", "UsageError", "WherewhatError"],
     "pipeline.catalogue": ["FileResult"],
     "pipeline.demonstration": ["demo"],
-    "pipeline.jobs": ["detect", "find_motion", "track"],
-    "pipeline.learning": ["learn"],
-    "pipeline.running": ["Results", "run"],
+    "pipeline.live.routing": ["detect", "find_motion", "learn", "run", "track"],
+    "pipeline.running": ["Results"],
     "store": ["open_store"],
-    "video": ["open_video", "probe"],
+    "video": ["Stream", "is_address", "open_video", "probe", "redacted"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

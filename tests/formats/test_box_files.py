@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from wherewhat.boxes import Boxes
-from wherewhat.errors import UsageError, VideoError
-from wherewhat.formats import read_mot, write_boxes
+from wherewhat.errors import OutputError, UsageError, VideoError
+from wherewhat.formats import append_boxes, read_mot, write_boxes
 
 HEADER = "file,frame,seconds,track,label,left,top,width,height,score\n"
 PAIR = Boxes([[0, 2.5, 10, 20], [1.126, 1, 3, 4]], [0.5, 0.25], [0, 7], [0, 0.28], [-1, 3])
@@ -79,3 +79,18 @@ def test_a_failure_midway_keeps_the_earlier_file(tmp_path):
     with pytest.raises(VideoError):
         write_boxes(tmp_path / "a.csv", batches())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_full_disk_leaves_whole_rows(tmp_path):
+    resource = pytest.importorskip("resource")
+    path, boxes = tmp_path / "boxes.csv", Boxes([[1, 2, 3, 4]] * 3)
+    write_boxes(path, [])
+    append_boxes(path, "camera", boxes)
+    whole, limits = path.read_text(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 10, limits[1]))
+    try:
+        with pytest.raises(OutputError):
+            append_boxes(path, "camera", boxes)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_text() == whole and whole.count("\n") == 4

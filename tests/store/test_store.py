@@ -31,7 +31,7 @@ def test_everything_written_is_read_back(tmp_path):
         writer.set_info("model", "replaced")
         writer.set_info("model", {"examples": np.int64(3)})
     with open_store(folder) as store:
-        assert store.files().rows() == [
+        assert store.files().drop("camera", "clock").rows() == [
             (1, "a.mp4", 64, 48, 12.5, "complete", 4.0, 50, ["é", "two"]),
             (2, r"b\udcff.mp4", None, None, None, "unreadable", 0.0, 0, [r"b\udcff.mp4: empty"]),
             (3, "never finished", 64, 48, 10.0, "partial", 0.0, 0, []),

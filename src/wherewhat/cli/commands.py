@@ -12,6 +12,7 @@ import wherewhat
 from wherewhat.cli.options import (
     BoxFile,
     Cluster,
+    Duration,
     Folder,
     Fps,
     Frames,
@@ -20,6 +21,8 @@ from wherewhat.cli.options import (
     Method,
     ModelFile,
     StartTime,
+    UnusedStartTime,
+    sources,
 )
 from wherewhat.cli.showing import PARTIAL, finish, say, showing_progress
 
@@ -52,13 +55,14 @@ def run(
     frames: Frames = None,
     fps: Fps = None,
     start_time: StartTime = None,
+    duration: Duration = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
     """Learn, detect, track and report. After an interruption, the same command goes on."""
     with showing_progress() as progress:
         results = wherewhat.run(
-            inputs,
+            sources(inputs, duration),
             output,
             model=model,
             frames=frames,
@@ -92,14 +96,16 @@ def _conclude(results: "wherewhat.Results") -> None:
 @app.command()
 def probe(
     recording: Annotated[
-        str, typer.Argument(metavar="INPUT", help="A video or a folder of numbered images.")
+        str, typer.Argument(metavar="INPUT", help="A video, a folder of numbered images or a stream address.")
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     frames: Frames = None,
     fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
 ) -> None:
-    """Read a recording to its end, and say what it holds."""
-    found = wherewhat.probe(recording, frames=frames, fps=fps)
+    """Read a recording to its end, or five seconds of a stream, and say what it holds."""
+    found = wherewhat.probe(sources([recording], duration)[0], frames=frames, fps=fps)
     summary = (
         f"{found.status}: {found.frames:,} frames of {found.width}x{found.height}, {found.seconds:.2f} s"
     )
@@ -117,13 +123,21 @@ def motion(
     ],
     frames: Frames = None,
     fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
     """Segment what moves, with no model."""
     with showing_progress() as progress:
         files = wherewhat.find_motion(
-            inputs, output, frames=frames, fps=fps, jobs=jobs, cluster=cluster, progress=progress
+            sources(inputs, duration),
+            output,
+            frames=frames,
+            fps=fps,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
         )
     finish(files)
 
@@ -138,13 +152,15 @@ def learn(
     ] = None,
     frames: Frames = None,
     fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
     jobs: Jobs = None,
 ) -> None:
-    """Learn the detector of one camera's scene."""
+    """Learn the detector of one camera's scene. A stream is recorded for two minutes, or --duration."""
     faulty: list[wherewhat.FileResult] = []
     with showing_progress() as progress:
         wherewhat.learn(
-            inputs,
+            sources(inputs, duration),
             output,
             frames=frames,
             fps=fps,
@@ -164,6 +180,8 @@ def detect(
     min_score: Annotated[float, typer.Option(help="Leave out boxes that score less.")] = 0.05,
     frames: Frames = None,
     fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
@@ -171,7 +189,7 @@ def detect(
     with showing_progress() as progress:
         files = wherewhat.detect(
             model,
-            inputs,
+            sources(inputs, duration),
             output,
             min_score=min_score,
             frames=frames,
@@ -190,12 +208,21 @@ def track(
     output: BoxFile,
     frames: Frames = None,
     fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
     """Write each object's boxes under one identity, with gaps filled."""
     with showing_progress() as progress:
         files = wherewhat.track(
-            model, inputs, output, frames=frames, fps=fps, jobs=jobs, cluster=cluster, progress=progress
+            model,
+            sources(inputs, duration),
+            output,
+            frames=frames,
+            fps=fps,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
         )
     finish(files)

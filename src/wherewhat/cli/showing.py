@@ -18,7 +18,7 @@ _LOG_SECONDS = 10.0
 
 
 def say(line: str, stream: TextIO | None = None) -> None:
-    """Print one line, by default to standard error. Control characters in a file's name cannot steer the terminal."""
+    """Print one line, by default to standard error, with no character that could steer the terminal."""
     print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), file=stream or sys.stderr)
 
 

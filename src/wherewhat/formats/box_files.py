@@ -9,7 +9,7 @@ import polars as pl
 from wherewhat.boxes import Boxes, sizes
 from wherewhat.errors import UsageError
 from wherewhat.formats.mot import mot_columns
-from wherewhat.formats.spreadsheet import write_csv
+from wherewhat.formats.spreadsheet import append_csv, write_csv
 from wherewhat.store.text import printable
 
 _BUFFERED_BOXES = 8192
@@ -28,6 +28,13 @@ def write_boxes(path: str | Path, batches: Iterable[tuple[str, Boxes]]) -> None:
             write_csv(path, map(mot_columns, _tables(_of_one_recording(path, batches))), header=False)
         case _:
             raise UsageError(f"{path}: the ending names no format for boxes. Use .csv, or .txt for MOT.")
+
+
+def append_boxes(path: str | Path, name: str, boxes: Boxes) -> None:
+    """Add whole rows to a file that `write_boxes` began."""
+    if len(boxes):
+        table = _table(name, [boxes])
+        append_csv(path, mot_columns(table) if Path(path).suffix.lower() == ".txt" else table)
 
 
 def _of_one_recording(path: str | Path, batches: Iterable[tuple[str, Boxes]]) -> Iterator[tuple[str, Boxes]]:

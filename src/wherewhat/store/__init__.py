@@ -2,6 +2,15 @@
 
 from wherewhat.store.container import checksum, load_arrays, save_arrays
 from wherewhat.store.reader import Store, open_store
-from wherewhat.store.writer import StoreWriter, create_store
+from wherewhat.store.writer import StoreWriter, create_store, grow_store
 
-__all__ = ["Store", "StoreWriter", "checksum", "create_store", "load_arrays", "open_store", "save_arrays"]
+__all__ = [
+    "Store",
+    "StoreWriter",
+    "checksum",
+    "create_store",
+    "grow_store",
+    "load_arrays",
+    "open_store",
+    "save_arrays",
+]

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,13 @@ import numpy as np
 
 from wherewhat.atomic import replacing
 from wherewhat.boxes import Boxes, Track
+from wherewhat.errors import OutputError, StoreError
 from wherewhat.store import schema
+from wherewhat.store.reader import open_store
 from wherewhat.store.text import printable, to_json
 
 _STATUSES = ("complete", "partial", "unreadable")
+_GROWN = "grown"
 _BOXES_PER_BLOB = 8192
 _TOUCHING_SECONDS = 1e-3  # Many containers round their times to milliseconds.
 
@@ -89,6 +92,21 @@ class StoreWriter:
             self._add_boxes(owner, number, boxes)
         return number
 
+    def extend_track(self, file: int, track: int, boxes: Boxes) -> None:
+        """Add later boxes to a track that lies in one file."""
+        rows = "FROM boxes WHERE file = ?1 AND track = ?2"
+        count = f"(SELECT sum(length(records)) / {schema.BOX_RECORD.itemsize} {rows})"
+        self._execute(
+            f"UPDATE tracks SET last_frame = ?3, end = ?4, score = (score * {count} + ?5) / ({count} + ?6) "
+            "WHERE track = ?2",
+            *(file, track, boxes.frame[-1], boxes.seconds[-1], boxes.confidence.sum(), len(boxes)),
+        )
+        self._add_boxes(file, track, boxes)
+
+    def commit(self) -> None:
+        """Let readers see all that was added to a growing store, and keep it whatever happens next."""
+        self._connection.commit()
+
     def _add_boxes(self, file: int, track: int, boxes: Boxes) -> None:
         records = np.empty(len(boxes), schema.BOX_RECORD)
         for column in schema.BOX_RECORD.names or ():
@@ -113,7 +131,15 @@ class StoreWriter:
 
 @contextmanager
 def create_store(folder: str | Path) -> Iterator[StoreWriter]:
-    """Yield a writer whose store replaces the folder's when the block succeeds, and not before."""
+    """Yield a writer whose store replaces the folder's when the block succeeds, and not before.
+
+    Raises `OutputError` if the folder's store has grown from a stream, which cannot be read again.
+    """
+    with suppress(StoreError), open_store(folder) as earlier:
+        if earlier.info(_GROWN):
+            raise OutputError(
+                f"{folder}: holds a stream's results, which would be lost. Choose another folder."
+            )
     with replacing(Path(folder) / schema.FILE_NAME) as scratch:
         scratch.write_bytes(b"")  # A killed run with the same process number may have left one.
         try:
@@ -127,3 +153,25 @@ def create_store(folder: str | Path) -> Iterator[StoreWriter]:
                 connection.commit()
         except sqlite3.OperationalError as error:
             raise OSError(str(error)) from error  # A full disk, which `replacing` puts into words.
+
+
+@contextmanager
+def grow_store(folder: str | Path) -> Iterator[StoreWriter]:
+    """Yield a writer that adds to the folder's store, or to a new one. Only what it commits is kept."""
+    path = Path(folder) / schema.FILE_NAME
+    if not path.exists():
+        with create_store(folder):
+            pass
+    open_store(folder).close()  # Refuses one that is damaged or too new.
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            # With a write-ahead log, readers neither wait for the writer nor need to repair after a kill.
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
+            writer = StoreWriter(connection)
+            writer.set_info(_GROWN, True)
+            yield writer
+            connection.rollback()
+            with suppress(sqlite3.OperationalError):  # A reader has it open, and the log does no harm.
+                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+    except sqlite3.DatabaseError as error:
+        raise OutputError(f"{path}: cannot be written ({error}). Free some space and start again.") from error

@@ -1,11 +1,14 @@
-"""Frames and their times, from a video file or a folder of numbered images; and video writers."""
+"""Frames and their times, from a video file, a folder of numbered images or a stream; and video writers."""
 
+from wherewhat.video._address import is_address, redacted
 from wherewhat.video._folder import IMAGE_ENDINGS
 from wherewhat.video._frame import Frame
 from wherewhat.video._pixels import from_jpeg, jpeg, planes_from_rgb, rgb_from_planes
 from wherewhat.video._probe import Probe, probe
 from wherewhat.video._reading import Reading
 from wherewhat.video._recording import Recording, open_video
+from wherewhat.video._spool import Spool
+from wherewhat.video._stream import Stream, StreamReading
 from wherewhat.video._writers import Writer, write_masks, write_video
 
 __all__ = [
@@ -14,12 +17,17 @@ __all__ = [
     "Probe",
     "Reading",
     "Recording",
+    "Spool",
+    "Stream",
+    "StreamReading",
     "Writer",
     "from_jpeg",
+    "is_address",
     "jpeg",
     "open_video",
     "planes_from_rgb",
     "probe",
+    "redacted",
     "rgb_from_planes",
     "write_masks",
     "write_video",

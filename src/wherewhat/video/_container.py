@@ -13,23 +13,21 @@ from wherewhat.video._pixels import MAX_SIDE
 # Formats that name other files or addresses, and those that draw any text as a picture.
 _NOT_RECORDINGS = {"concat", "dash", "hls", "image2", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub"}
 _NOT_RECORDINGS |= {"adf", "bin", "idf", "tty", "xbin"}
-_OPTIONS = {
-    "protocol_whitelist": "file",
-    "format_whitelist": ",".join(sorted(av.formats_available - _NOT_RECORDINGS)),
-}
+SELF_CONTAINED_FORMATS = ",".join(sorted(av.formats_available - _NOT_RECORDINGS))
+_OPTIONS = {"protocol_whitelist": "file", "format_whitelist": SELF_CONTAINED_FORMATS}
 _MAX_FAILURES_IN_A_ROW = 1000
 
 
 class Container:
-    """An open file and its video stream."""
+    """An open file and its video stream. If it is `opened` already, `path` only names it in messages."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str, opened: InputContainer | None = None) -> None:
         try:
-            self.file: InputContainer = av.open(
+            self.file: InputContainer = opened or av.open(
                 f"file:{path}", container_options=_OPTIONS, metadata_errors="replace"
             )
         except (av.FFmpegError, OSError) as error:
-            raise VideoError(f"{path}: {_why_unopened(path)}") from error
+            raise VideoError(f"{path}: {_why_unopened(Path(path))}") from error
         streams = [s for s in self.file.streams.video if not s.disposition & Disposition.attached_pic]
         decodable = [stream for stream in streams if stream.codec_context]
         if not decodable:

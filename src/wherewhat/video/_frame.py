@@ -45,6 +45,17 @@ class Frame:
     def __repr__(self) -> str:
         return f"Frame(index={self.index}, seconds={self.seconds:.3f}, damaged={self.damaged})"
 
+    def moved(self, frames: int, seconds: float) -> "Frame":
+        """The same picture, so much later."""
+        return Frame(
+            self.index + frames,
+            self.seconds + seconds,
+            self.damaged,
+            self._picture,
+            self._display,
+            self._levels,
+        )
+
     def planes(self, size: Size) -> np.ndarray:
         """Full-range Y, Cb and Cr at `size` = (width, height), as contiguous uint8 (3, height, width)."""
         return self._converted(checked_size(size))

@@ -5,7 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from wherewhat.errors import VideoError
+from wherewhat.video._address import is_address
 from wherewhat.video._recording import open_video
+from wherewhat.video._stream import Stream
+
+_STREAM_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,16 @@ class Probe:
     notes: list[str]
 
 
-def probe(path: str | Path, *, frames: slice | None = None, fps: float | None = None) -> Probe:
-    """Decode every selected frame. The arguments are those of `open_video`."""
+def probe(path: str | Path | Stream, *, frames: slice | None = None, fps: float | None = None) -> Probe:
+    """Decode every selected frame. The arguments are those of `open_video`.
+
+    A stream, or its address, is read for five seconds unless told otherwise. Its seconds leave gaps out.
+    """
     try:
+        if isinstance(path, Stream) or is_address(path):
+            with Stream.of(path).read(frames, fps, usual_duration=_STREAM_SECONDS) as live:
+                count = sum(frame is not None for frame in live)
+            return Probe(count, *live.size, live.seconds, live.status, live.notes)
         recording = open_video(path, frames=frames, fps=fps)
         reading = recording.read()
         count = sum(1 for _ in reading)

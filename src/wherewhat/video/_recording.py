@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wherewhat.errors import UsageError, VideoError
+from wherewhat.video._address import is_address, redacted
 from wherewhat.video._display import grey_levels
 from wherewhat.video._file import VideoFile
 from wherewhat.video._folder import ImageFolder
@@ -120,6 +121,8 @@ def open_video(path: str | Path, *, frames: slice | None = None, fps: float | No
     VideoError : the recording is missing or unreadable.
     UsageError : `frames` has a step, or `fps` is out of range.
     """
+    if is_address(path):
+        raise UsageError(f"{redacted(str(path))}: is a stream, not a recording. Read it with `Stream`.")
     path, frames = Path(path), frames or slice(None)
     if frames.step not in (None, 1):
         raise UsageError(f"frames has the step {frames.step}. Give START:STOP only.")

@@ -1,7 +1,7 @@
 """Writing videos to watch and masks to read back."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from pathlib import Path
 
@@ -83,14 +83,18 @@ def write_video(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
 
 
 @contextmanager
-def write_masks(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
-    """Write a lossless grey Matroska file from (height, width) masks. All that is not 0 becomes 255."""
+def write_masks(path: str | Path, size: Size, fps: float, growing: bool = False) -> Iterator[Writer]:
+    """Write a lossless grey Matroska file from (height, width) masks. All that is not 0 becomes 255.
+
+    A `growing` file takes its name at once, and can be read up to its last second at any time.
+    """
     width, height = checked_size(size)
 
     def convert(mask: np.ndarray) -> av.VideoFrame:
         return av.VideoFrame.from_ndarray((mask != 0).view(np.uint8) * np.uint8(255), "gray")
 
-    with _output(path, "matroska", {}) as file:
+    options = {"flush_packets": "1", "cluster_time_limit": "1000"} if growing else {}
+    with _output(path, "matroska", options, growing) as file:
         stream = file.add_stream("ffv1", _rate(fps), pix_fmt="gray")
         stream.width, stream.height = width, height
         yield from _filled(path, Writer(file, stream, (height, width), fps, 1000, convert))
@@ -101,8 +105,14 @@ def _rate(fps: float) -> Fraction:
 
 
 @contextmanager
-def _output(path: str | Path, layout: str, options: dict[str, str]) -> Iterator[av.container.OutputContainer]:
-    with replacing(path) as scratch, av.open(f"file:{scratch}", "w", layout, options) as file:
+def _output(
+    path: str | Path, layout: str, options: dict[str, str], growing: bool = False
+) -> Iterator[av.container.OutputContainer]:
+    if growing:
+        with replacing(path) as scratch:
+            scratch.touch()
+    place = nullcontext(Path(path)) if growing else replacing(path)
+    with place as target, av.open(f"file:{target}", "w", layout, options) as file:
         yield file
 
 

@@ -1,0 +1,89 @@
+"""A stream's entry in a results folder, which grows while the stream goes on."""
+
+import math
+from datetime import datetime
+from pathlib import Path
+
+from wherewhat.boxes import Boxes
+from wherewhat.formats import append_boxes
+from wherewhat.pipeline.clock import seconds_between
+from wherewhat.pipeline.live.following import Part
+from wherewhat.pipeline.scanning import Findings
+from wherewhat.store import StoreWriter, open_store
+from wherewhat.video import Frame, StreamReading
+
+SAVE_SECONDS = 2.0
+_MOST_EARLIER_NOTES = 20
+
+
+class Journal:
+    """Goes on after what the store holds of the same stream, and moves the reading's origin there.
+
+    Attributes
+    ----------
+    camera : the stream's number among the folder's cameras.
+    tracks : how many the store holds.
+    findings : takes the scene's pictures and changes until they are saved.
+    """
+
+    def __init__(
+        self, folder: Path, store: StoreWriter, reading: StreamReading, clock: datetime | None
+    ) -> None:
+        self._folder, self._store, self._reading = folder, store, reading
+        self.findings, self._boxes = Findings(), list[Boxes]()
+        self._seconds, self._frames, self._notes = 0.0, 0, list[str]()
+        self._observed: tuple[float, float] | None = None
+        self._saved_at, self._next_frame = -math.inf, 0
+        with open_store(folder) as held:
+            files, self.tracks = held.files(), len(held.tracks())
+            same = files.filter(name=reading.name, width=reading.size[0], height=reading.size[1]).to_dicts()
+            if same:
+                self._go_on_after(same[0], held.info(f"end of {same[0]['file']}") or (0, 0.0), clock)
+                return
+        self.camera = max(files["camera"].drop_nulls(), default=0) + 1
+        self._file = store.add_file(reading.name, *reading.size, 1 / reading.period, self.camera)
+        store.set_clock(self._file, clock)
+
+    def _go_on_after(self, row: dict, end: tuple[int, float], clock: datetime | None) -> None:
+        self._file, self.camera, self._seconds, self._frames = (
+            row[key] for key in ("file", "camera", "seconds", "frames")
+        )
+        passed = clock and row["clock"] and seconds_between(datetime.fromisoformat(row["clock"]), clock)
+        self._reading.origin = end[0], max(passed or 0, end[1])
+        pause = f"It was not watched from {end[1]:.1f} s to {self._reading.origin[1]:.1f} s."
+        self._notes = [*row["notes"][-_MOST_EARLIER_NOTES:], pause]
+
+    def add(self, frame: Frame | None, parts: list[Part]) -> None:
+        """Account for a frame or a gap. Tracks are saved at once, and the rest soon."""
+        for number, track in parts:
+            if number > self.tracks:
+                self.tracks = self._store.add_track(self._file, track)
+            elif len(track.boxes):
+                self._store.extend_track(self._file, number, track.boxes)
+            self._boxes.append(track.boxes)
+        if frame:
+            start, end = self._observed or (frame.seconds, frame.seconds)
+            self._observed = start, frame.seconds + self._reading.period
+            self._seconds += self._observed[1] - end
+            self._frames, self._next_frame = self._frames + 1, frame.index + 1
+            if not parts and frame.seconds < self._saved_at + SAVE_SECONDS:
+                return
+            self._saved_at = frame.seconds
+        self.save()
+        self._observed = self._observed if frame else None
+
+    def save(self, final: bool = False) -> None:
+        """Until the `final` save the stream counts as partial, which is what a kill should leave."""
+        store, file, reading = self._store, self._file, self._reading
+        if self._observed:
+            store.add_observed(file, *self._observed)
+            store.set_info(f"end of {file}", (self._next_frame, self._observed[1]))
+        for background in self.findings.backgrounds:
+            store.add_background(file, *background)
+        for change in self.findings.changes:
+            store.add_change(file, *change)
+        status = reading.status if final and not self._notes else "partial"
+        store.finish_file(file, status, self._seconds, self._frames, self._notes + reading.notes)
+        store.commit()
+        append_boxes(self._folder / "tracks.csv", reading.name, Boxes.concatenate(self._boxes))
+        self.findings, self._boxes = Findings(), []

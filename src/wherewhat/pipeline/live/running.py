@@ -1,0 +1,122 @@
+"""The main job on a stream."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+from wherewhat.detection import Model, Settings, load_model
+from wherewhat.motion import working_size
+from wherewhat.pipeline.clock import given_clock
+from wherewhat.pipeline.live.following import Follower
+from wherewhat.pipeline.live.jobs import result_of
+from wherewhat.pipeline.live.journal import Journal
+from wherewhat.pipeline.live.opening import SPOOL_PREFIX, after_study, model_study
+from wherewhat.pipeline.live.refreshing import Refresher
+from wherewhat.pipeline.publishing import model_name
+from wherewhat.pipeline.results_folder import WORK_FOLDER, check_folder, sole_writer
+from wherewhat.pipeline.running import Results
+from wherewhat.pipeline.scanning import background_of, note_scene
+from wherewhat.progress import Progress, silent
+from wherewhat.report import write_events, write_report, write_tables
+from wherewhat.store import StoreWriter, grow_store
+from wherewhat.video import Frame, Stream
+
+OPENING_SECONDS = 60.0
+EVENTS_SECONDS, REPORT_SECONDS = 1.0, 20.0
+_NOTHING_YET = "Nothing has moved yet, so no detector is learned and the tables are empty."
+
+
+def run(
+    videos: Stream,
+    folder: str | Path,
+    model: Model | str | Path | None = None,
+    frames: slice | None = None,
+    fps: float | None = None,
+    start_time: str | datetime | None = None,
+    settings: Settings | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Results:
+    folder, start = Path(folder), given_clock(start_time)
+    given = load_model(model) if isinstance(model, str | Path) else model
+    check_folder(folder, [])
+    with videos.read(frames, fps, progress) as reading:
+        if given:
+            given.check_size(reading.size, reading.name)
+        with sole_writer(folder), grow_store(folder) as store:
+            for left_by_a_kill in (folder / WORK_FOLDER).glob(f"{SPOOL_PREFIX}*"):
+                shutil.rmtree(left_by_a_kill, ignore_errors=True)
+            journal = Journal(folder, store, reading, start or (None if reading.finite else reading.began))
+            scan = _Scan(folder, store, journal, reading.size)
+            if not given and scan.model_file.exists():
+                given = load_model(scan.model_file)
+                given.check_size(reading.size, reading.name)
+            study = model_study(reading.size, settings, jobs, progress)
+            scan.take(
+                ((frame, given) for frame in reading)
+                if given
+                else after_study(reading, OPENING_SECONDS, study, folder / WORK_FOLDER)
+            )
+    return Results(folder, [result_of(reading)], journal.tracks, scan.message)
+
+
+class _Scan:
+    """Follows objects from when there is a model, and keeps the folder up to date."""
+
+    def __init__(self, folder: Path, store: StoreWriter, journal: Journal, size: tuple[int, int]) -> None:
+        self._folder, self._store, self._journal, self._size = folder, store, journal, size
+        self.model_file = folder / model_name(journal.camera)
+        self.message: str | None = None
+        self._model: Model | None = None
+        self._follower: Follower | None = None
+        self._earlier, self._thumbnails, self._saved_tracks = -math.inf, journal.tracks, journal.tracks
+
+    def take(self, frames: Iterator[tuple[Frame | None, Model | None]]) -> None:
+        journal = self._journal
+        journal.save()
+        write_tables(self._folder)
+        with (
+            Refresher(self._report, REPORT_SECONDS) as report,
+            Refresher(self._events, EVENTS_SECONDS) as events,
+        ):
+            for frame, model in chain(frames, [(None, None)]):
+                if model and not self._follower:
+                    self._adopt(model)
+                parts = self._follower.see(frame) if self._follower else []
+                if frame:
+                    self._note_scene(frame)
+                journal.add(frame, parts)
+                self._saved_tracks = journal.tracks
+                events.ask(urgent=not frame)
+                report.ask()
+            journal.save(final=True)
+
+    def _adopt(self, model: Model) -> None:
+        self._model, self._follower = model, Follower(model, self._size, self._journal.tracks + 1)
+        if not self.model_file.exists():
+            model.save(self.model_file)
+        self._tell(None)
+
+    def _note_scene(self, frame: Frame) -> None:
+        findings = self._journal.findings
+        if self._follower:
+            note_scene(findings, frame, self._follower.detector.motion, self._earlier)
+            self._earlier = frame.seconds
+        elif not self.message:
+            findings.backgrounds.append(background_of(frame, frame.planes(working_size(*self._size))))
+            self._tell(_NOTHING_YET)
+
+    def _tell(self, message: str | None) -> None:
+        self.message = message
+        self._store.set_info("message", message)
+
+    def _events(self) -> None:
+        saved = self._saved_tracks
+        write_events(self._folder, self._thumbnails + 1)
+        self._thumbnails = saved
+
+    def _report(self) -> None:
+        write_report(self._folder, {self._journal.camera: self._model.portraits()} if self._model else {})
