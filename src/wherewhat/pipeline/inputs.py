@@ -74,12 +74,6 @@ def find_inputs(paths: Paths, frames: slice | None = None, fps: float | None = N
     ]
 
 
-def refuse_to_overwrite(output: str | Path, sources: Iterable[str | Path]) -> None:
-    """Raise `UsageError` if `output` is one of the files that are read."""
-    if Path(output).exists() and any(Path(s).exists() and Path(output).samefile(s) for s in sources):
-        raise UsageError(f"{output}: is also an input, and would be overwritten. Choose another name.")
-
-
 def _recordings_in(root: Path) -> Iterator[Path]:
     unlisted: list[OSError] = []
     visited, ours = set(), set[Path]()

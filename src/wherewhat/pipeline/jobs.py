@@ -18,7 +18,7 @@ from wherewhat.pipeline.batch import scan_entries
 from wherewhat.pipeline.cameras import by_camera, camera_of
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
 from wherewhat.pipeline.inputs import Input, Paths, find_inputs
-from wherewhat.pipeline.outputs import check_output
+from wherewhat.pipeline.outputs import check_ending, check_output
 from wherewhat.pipeline.scanning import Findings, Scan, detect_boxes, follow_objects, segment_motion
 from wherewhat.pipeline.sequence import Found, Sequence
 from wherewhat.pipeline.surveying import survey_samples
@@ -93,7 +93,7 @@ def find_motion(
     The other arguments are those of `run`.
     """
     inputs = find_inputs(videos, frames, fps)
-    with_masks = checked_ending(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
+    with_masks = _check_output(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
     with Workers(jobs, cluster) as workers:
         entries = catalogue(inputs, workers, progress)
         results = unreadable(entries)
@@ -126,11 +126,8 @@ def _unless_all_failed(parts: Iterator[Part], results: list[FileResult]) -> Iter
     check_any_read(results)
 
 
-def checked_ending(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
-    """The ending of `output`, once it is known to be one of `endings` and safe to write."""
-    ending = Path(output).suffix.lower()
-    if ending not in endings:
-        raise UsageError(f"{output}: the ending names no format for this. Use {' or '.join(endings)}.")
+def _check_output(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
+    ending = check_ending(output, endings)
     if ending != ".csv" and len(inputs) > 1:
         raise UsageError(
             f"{output}: holds one recording, and {len(inputs)} were given. Use .csv for several."
@@ -143,7 +140,7 @@ def _prepared(
     model: Model | str | Path, videos: Paths, output: str | Path, frames: slice | None, fps: float | None
 ) -> tuple[Model, list[Input]]:
     inputs = find_inputs(videos, frames, fps)
-    checked_ending(output, inputs, (".csv", ".txt"))
+    _check_output(output, inputs, (".csv", ".txt"))
     if isinstance(model, Model):
         return model, inputs
     check_output(output, [model])
@@ -205,3 +202,6 @@ def _write_masks(
                     bits = np.unpackbits(findings.masks[number], count=working[0] * working[1])
                     mask = cv2.resize(bits.reshape(working[::-1]) * np.uint8(255), entry.size) > 127
                 video.add(mask, float(seconds))
+
+
+checked_ending = _check_output

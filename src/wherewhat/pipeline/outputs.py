@@ -11,6 +11,13 @@ from wherewhat.video import IMAGE_ENDINGS
 _RECORDING_ENDINGS = IMAGE_ENDINGS | {".avi", ".dav", ".h264", ".m4v", ".mov", ".mp4", ".mts", ".ts", ".webm"}
 
 
+def check_ending(output: str | Path, endings: tuple[str, ...]) -> str:
+    """The ending of `output` in lower case. Raises `UsageError` unless it is one of `endings`."""
+    if (ending := Path(output).suffix.lower()) not in endings:
+        raise UsageError(f"{output}: the ending names no format for this. Use {' or '.join(endings)}.")
+    return ending
+
+
 def check_output(output: str | Path, sources: Iterable[str | Path]) -> None:
     """Raise `UsageError` if the file `output` is or may be an input, or `OutputError` if it is unwritable."""
     output = Path(output)

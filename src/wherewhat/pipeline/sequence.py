@@ -50,7 +50,7 @@ class Sequence:
     def add(self, number: int, entry: Entry, findings: Findings) -> list[Found]:
         ended = [] if self._files and self._files[-1].entry is entry else self._begin(number, entry, findings)
         file, self._last = self._files[-1], findings
-        file.times.append(findings.times)
+        file.times.append(findings.times if findings.frames else np.full(len(findings.times), np.nan))
         fragments = [replace(f, boxes=_moved(f.boxes, file.frames, file.seconds)) for f in findings.fragments]
         ended += self._split(self._joiner.add(fragments, file.seconds + findings.times[-1]))
         del self._files[: self._owner(self._joiner.oldest_open_frame())]
@@ -113,7 +113,11 @@ def _moved(boxes: Boxes, frames: int, seconds: float) -> Boxes:
 
 
 def _retimed(boxes: Boxes, file: _File) -> Boxes:
-    """Boxes that fill a gap get their frames' own times, which need not be evenly spaced."""
+    """Boxes that fill a gap get their frames' own times, which need not be evenly spaced.
+
+    A unit that could not be read has no times, and gets no boxes.
+    """
     if len(file.times) > 1:
         file.times = [np.concatenate(file.times)]
-    return boxes.replace(seconds=file.times[0][boxes.frame - file.entry.span.start])
+    seconds = file.times[0][boxes.frame - file.entry.span.start]
+    return boxes.replace(seconds=seconds)[~np.isnan(seconds)]

@@ -70,7 +70,7 @@ class Workers:
         """Run tasks that share large arrays on local threads."""
         count = min(self.jobs, most)
         with ThreadPoolExecutor(count) as pool:
-            yield from _in_order(partial(pool.submit, function), tasks, lambda: 4 * count)
+            yield from _in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * count)
 
     def _on_cores(self, function: Callable[[Task], Any], tasks: Iterator[Task]) -> Iterator[Any]:
         def submit(task: Task) -> Any:

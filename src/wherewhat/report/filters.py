@@ -33,9 +33,9 @@ def fact(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
-def time_of_day(clock: str) -> str:
-    """An ISO 8601 time to the second, with its zone if it has one."""
-    return f"{datetime.fromisoformat(clock):%Y-%m-%d %H:%M:%S %Z}".strip()
+def time_of_day(clock: str, form: str = "%Y-%m-%d %H:%M:%S %Z") -> str:
+    """An ISO 8601 time, by default with its zone if it has one."""
+    return datetime.fromisoformat(clock).strftime(form).strip()
 
 
 def embedded(picture: bytes | np.ndarray) -> str:
