@@ -1,5 +1,6 @@
 """Each fault gets one line and its exit status, and harms no file."""
 
+import socket
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,16 @@ def test_a_call_that_cannot_work(refused, line, status, words):
     Path("a.mkv").write_bytes(Path("a.mp4").read_bytes())
     Path("link.mkv").symlink_to("a.mp4")
     assert words in refused(line, status)
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "nonsense://127.0.0.1:{}"])
+def test_no_scheduler(refused, monkeypatch, address):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("wherewhat.pipeline.workers._CONNECT_SECONDS", 0.2)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        line = f"run a.mp4 -o out --cluster {address.format(closed.getsockname()[1])}"
+        assert "no Dask scheduler" in refused(line, 1)
 
 
 def test_a_still_video(command, short_video):

@@ -93,7 +93,7 @@ def find_motion(
     The other arguments are those of `run`.
     """
     inputs = find_inputs(videos, frames, fps)
-    with_masks = _check_output(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
+    with_masks = checked_ending(output, inputs, (".mkv", ".csv", ".txt")) == ".mkv"
     with Workers(jobs, cluster) as workers:
         entries = catalogue(inputs, workers, progress)
         results = unreadable(entries)
@@ -126,7 +126,7 @@ def _unless_all_failed(parts: Iterator[Part], results: list[FileResult]) -> Iter
     check_any_read(results)
 
 
-def _check_output(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
+def checked_ending(output: str | Path, inputs: list[Input], endings: tuple[str, ...]) -> str:
     ending = check_ending(output, endings)
     if ending != ".csv" and len(inputs) > 1:
         raise UsageError(
@@ -140,7 +140,7 @@ def _prepared(
     model: Model | str | Path, videos: Paths, output: str | Path, frames: slice | None, fps: float | None
 ) -> tuple[Model, list[Input]]:
     inputs = find_inputs(videos, frames, fps)
-    _check_output(output, inputs, (".csv", ".txt"))
+    checked_ending(output, inputs, (".csv", ".txt"))
     if isinstance(model, Model):
         return model, inputs
     check_output(output, [model])
@@ -202,6 +202,3 @@ def _write_masks(
                     bits = np.unpackbits(findings.masks[number], count=working[0] * working[1])
                     mask = cv2.resize(bits.reshape(working[::-1]) * np.uint8(255), entry.size) > 127
                 video.add(mask, float(seconds))
-
-
-checked_ending = _check_output

@@ -1,5 +1,6 @@
 """Running tasks on this machine's cores or on a Dask cluster. Results always come in order."""
 
+import logging
 import os
 import signal
 import threading
@@ -201,16 +202,29 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise WorkerError(
             'A cluster needs Dask. Install wherewhat with its extra: pip install ".[cluster]"'
         ) from None
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WorkerError(
-            f"{address}: no Dask scheduler answers. Start `dask scheduler` and give the address it prints."
-        ) from error
+    # Dask logs a traceback for each failure that is also raised, and so reported in one line.
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    with ExitStack() as stack:
+        stack.callback(setattr, log, "disabled", was_disabled)
+        try:
+            resolve_address(address)  # A client that fails on the address's form cannot be closed.
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise WorkerError(
+                f"{address}: no Dask scheduler answers. Start `dask scheduler` and give its address."
+            ) from error
+        try:
+            yield client
+        finally:
+            with suppress(OSError):  # The scheduler may be gone.
+                client.close()
