@@ -36,7 +36,9 @@ def test_everything_written_is_read_back(tmp_path):
             (2, r"b\udcff.mp4", None, None, None, "unreadable", 0.0, 0, [r"b\udcff.mp4: empty"]),
             (3, "never finished", 64, 48, 10.0, "partial", 0.0, 0, []),
         ]
-        assert store.tracks().rows() == [(1, 1, "object", 20, 30, 2.0, 3.0, written.boxes.confidence.mean())]
+        assert store.tracks().rows() == [
+            (1, 1, "object", 20, 30, 2.0, 3.0, written.boxes.confidence.mean(), 1)
+        ]
         assert list(store.boxes()) == [(1, written.boxes.replace(tracker_id=1))]
         assert store.changes().rows() == [(1, 1.5, "light")]
         assert store.thumbnail(np.int64(1)) == written.thumbnail

@@ -62,7 +62,7 @@ class Connection:
                     yield from self._decoded(container, messages)
                 return
             except (av.FFmpegError, OSError) as error:
-                other = f"cannot be read ({error.strerror}). Check the address and the network."
+                other = f"cannot be read ({error.strerror}). Check the address and the camera."
                 cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), other)
         # Raised out here, since even an error's hidden context would hold the address.
         raise VideoError(f"{self._name}: {cause}")

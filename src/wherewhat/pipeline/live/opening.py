@@ -1,8 +1,7 @@
 """Studying the opening stretch of a stream, while its frames and those that follow wait on disk."""
 
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -35,9 +34,14 @@ def model_study(
     """Learning the model of a stream that is displayed at `size`."""
 
     def study(folder: Path, pictures: int, fps: float) -> Model | None:
+        def step(stage: str, done: float, total: float | None) -> None:
+            if not folder.exists():  # The job was broken off, and the program waits for this thread.
+                raise CancelledError
+            progress(stage, done, total)
+
         try:
             model = learn(
-                folder, frames=slice(pictures), fps=fps, settings=settings, jobs=jobs, progress=progress
+                folder, frames=slice(pictures), fps=fps, settings=settings, jobs=jobs, progress=step
             )
         except NothingMovesError:
             return None
@@ -76,16 +80,9 @@ def _record(reading: StreamReading, spool: Spool, seconds: float) -> bool:
 
 
 def _begun(study: Study[Lesson], spool: Spool) -> Future[Lesson | None]:
-    """Not on an executor's thread, for which a second Ctrl-C would have to wait."""
-    outcome: Future[Lesson | None] = Future()
-
-    def work(pictures: int, fps: float) -> None:
-        try:
-            outcome.set_result(study(spool.folder, pictures, fps))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, args=(spool.pictures, spool.mean_fps()), daemon=True).start()
+    thread = ThreadPoolExecutor(1)
+    outcome = thread.submit(study, spool.folder, spool.pictures, spool.mean_fps())
+    thread.shutdown(wait=False)
     return outcome
 
 
