@@ -79,6 +79,10 @@ class Boxes:
         """Return the same boxes with some columns changed."""
         return Boxes(**{name: getattr(self, name) for name in self.__slots__} | columns)
 
+    def at(self, frames: np.ndarray) -> np.ndarray:
+        """For one track in order of frame: its corners at `frames`, (n, 4), interpolated across gaps."""
+        return np.stack([np.interp(frames, self.frame, side) for side in self.xyxy.T], 1)
+
     def rows_by_track(self) -> list[np.ndarray]:
         """The rows of each `tracker_id` in their order, lowest identity first."""
         order = np.argsort(self.tracker_id, kind="stable")
@@ -125,11 +129,16 @@ def from_centres(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
     return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
 
 
-def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Area shared by each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
-    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
+def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Area shared by boxes of `first` and `second`, (..., 4) each, pair by pair as NumPy broadcasts."""
+    sides = np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])
     np.maximum(sides, 0, out=sides)
     return sides[..., 0] * sides[..., 1]
+
+
+def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Area shared by each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
+    return shared_areas(first[:, None], second)
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:

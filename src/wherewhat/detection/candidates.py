@@ -8,7 +8,7 @@ from wherewhat.boxes import areas, centres, clipped, from_centres, sizes
 from wherewhat.compiled import kernel
 from wherewhat.detection.places import COMPONENT
 from wherewhat.detection.prior import surprise
-from wherewhat.detection.search import MIRROR, PLACE, Pyramid, Templates
+from wherewhat.detection.search import PLACE, Pyramid, Templates
 
 LEAST_SCORE = -1.0
 MOST_POSES = 400
@@ -16,8 +16,8 @@ MOST_CORRECTION = 0.5
 SAME_OBJECT = 0.5
 PAPER_SAME_OBJECT = 0.3
 MARGIN, SURPRISE, FILL, FRESH, CROWDED = range(5)
-"""The evidence: SVM score; squared deviations from the size prior; share of the box that moves; share of
-that which no better box holds; greatest overlap with a better box."""
+"""The evidence: SVM score; squared deviations from the size prior; share of the box that moves;
+share of that which no better box holds; greatest overlap with a better box."""
 
 
 @dataclass
@@ -49,13 +49,7 @@ def find_candidates(templates: Templates, picture: np.ndarray, blobs: np.ndarray
 
 def corrected_boxes(pyramid: Pyramid, poses: np.ndarray) -> np.ndarray:
     """The poses' boxes after regression."""
-    boxes, chosen = pyramid.boxes(poses), pyramid.places[poses[:, PLACE], COMPONENT]
-    moves = np.zeros((len(poses), 4), np.float32)
-    for number, component in enumerate(pyramid.templates.components):
-        if len(component.regression):
-            moves[chosen == number] = pyramid.features(poses[chosen == number], number) @ component.regression
-    moves = moves.clip(-MOST_CORRECTION, MOST_CORRECTION)
-    moves[poses[:, MIRROR] > 0, 0] *= -1
+    boxes, moves = pyramid.boxes(poses), pyramid.corrections(poses).clip(-MOST_CORRECTION, MOST_CORRECTION)
     return from_centres(centres(boxes) + moves[:, :2] * sizes(boxes), sizes(boxes) * np.exp(moves[:, 2:]))
 
 

@@ -23,8 +23,6 @@ LEAST_SCORE = 0.01
 UNPROVEN = 3.0
 """Taken from the log odds of a blob that no template knows, once it has lingered without travelling."""
 LINGER_SECONDS = 1.0
-MEMORY = 0.3
-"""The share of a score that comes from the track's recent ones."""
 
 
 class Detector:
@@ -87,9 +85,8 @@ class Detector:
 
 
 def _with_history(
-    scores: np.ndarray, support: np.ndarray, age: np.ndarray, travelled: np.ndarray, usual: np.ndarray
+    scores: np.ndarray, support: np.ndarray, age: np.ndarray, travelled: np.ndarray
 ) -> np.ndarray:
-    """Scores in the light of each box's track. A weak box that continues none is weaker still."""
-    now, before = logit(np.minimum([scores, np.where(usual > 0, usual, 0.3 * scores)], 0.9999))
+    """Scores once each box's track is known. `support` is how sure a template was of the box."""
     idle = np.minimum(age / LINGER_SECONDS, 1) * np.maximum(1 - travelled / LEAST_TRAVEL, 0)
-    return expit((1 - MEMORY) * now + MEMORY * before - UNPROVEN * (1 - support) * idle)
+    return expit(logit(scores) - UNPROVEN * (1 - support) * idle)

@@ -6,6 +6,7 @@ template knows. Templates split blobs that touch and join those that fell apart.
 
 import numpy as np
 
+from wherewhat.boxes import touches_border
 from wherewhat.compiled import kernel
 from wherewhat.detection.candidates import Candidates, overlap
 from wherewhat.motion import Blobs
@@ -14,6 +15,9 @@ from wherewhat.motion.blobs import SOLID
 SAME_BOX = 0.55
 LIKELY = 0.5
 POSSIBLE = 0.15
+MOSTLY = 0.8
+AMONG_OTHERS = 0.95
+"""However sure a template is, a box that no blob confirms may be off."""
 BLOB_TRUST = 0.9
 SOLID_DOUBT = 2.5
 
@@ -28,9 +32,9 @@ def fuse(
     order = np.argsort(-chance, kind="stable")
     xyxy, chance = found.xyxy[order], chance[order]
     held, covered = _count_pixels(xyxy, chance >= POSSIBLE, blobs.labels, len(blobs))
-    scores = _weigh(
-        xyxy, chance, found.pixels[order], held, covered, blobs.xyxy, blobs.area, blobs.solidity, blob_chance
-    )
+    cut = touches_border(blobs.xyxy, blobs.labels.shape[::-1])
+    about_blobs = blobs.xyxy, blobs.area, blobs.solidity, cut, blob_chance
+    scores = _weigh(xyxy, chance, found.pixels[order], held, covered, *about_blobs)
     return np.concatenate([xyxy, blobs.xyxy]), scores, np.concatenate([chance, np.zeros(len(blobs))])
 
 
@@ -72,6 +76,7 @@ def _weigh(
     blob_xyxy: np.ndarray,
     area: np.ndarray,
     solidity: np.ndarray,
+    cut: np.ndarray,
     blob_chance: np.ndarray,
 ) -> np.ndarray:
     """Scores of the candidates, then of the blobs. A candidate that is a blob moves towards it."""
@@ -79,37 +84,40 @@ def _weigh(
     hosts = np.array([held[i].argmax() if len(area) else -1 for i in range(len(xyxy))], np.int64)
     for b, blob in enumerate(blob_xyxy):
         members = np.flatnonzero(hosts == b)
-        second = chance[members[1]] if len(members) > 1 else 0.0
+        # A solid blob is one object, unless the templates are very sure of several.
+        odds = np.exp(-SOLID_DOUBT * _ramp(solidity[b], SOLID - 0.03, SOLID + 0.05))
+        second = _with_odds(chance[members[1]], odds) if len(members) > 1 else 0.0
+        own = len(xyxy) + b
         if len(members):
             best = members[0]
             box, shared = xyxy[best], overlap(xyxy[best], blob)
-            alone = held[best, b] > 0.8 * held[best].sum()
+            alone = held[best, b] > MOSTLY * held[best].sum()
             whole = _ramp(area[b] / pixels[best], 0.55, 0.85)
-            # Something in front of an object shortens one side. Both short means a smaller object.
-            if (
-                alone
-                and blob[2] - blob[0] < 0.8 * (box[2] - box[0])
-                and blob[3] - blob[1] < 0.8 * (box[3] - box[1])
-            ):
-                whole = max(whole, _ramp(blob_chance[b], 0.3, 0.7))
-            same = shared >= SAME_BOX or (held[best, b] > 0.8 * area[b] and whole > 0.5)
-            if same and (second < LIKELY or shared > 0.8):
+            # Something in front of an object shortens one side. Both short means a smaller object,
+            # and of one that the border cuts, a template can only guess how much is in view.
+            smaller = (blob[2:] - blob[:2] < MOSTLY * (box[2:] - box[:2])).all()
+            if alone and (smaller or cut[b]):
+                whole = max(whole, _ramp(blob_chance[b], 0.1, 0.5))
+            same = shared >= SAME_BOX or (held[best, b] > MOSTLY * area[b] and whole > 0.5)
+            if same and (second < LIKELY or shared > MOSTLY):
+                # A blob that reaches further may have caught a shadow. One that stops far short is right.
+                shrink = 1.0 if cut[b] else 1 - 0.7 * _ramp(shared, 0.45, 0.7)
                 for side in range(4):
-                    # A blob that reaches further may have caught a shadow; one that stops short is right.
                     inwards = (blob[side] > box[side]) == (side < 2)
-                    box[side] += (0.9 if inwards else 0.5) * whole * alone * (blob[side] - box[side])
-                scores[best] = 1 - (1 - chance[best]) * (1 - scores[len(xyxy) + b] * (1 - second))
-                scores[len(xyxy) + b] = 0
+                    box[side] += (shrink if inwards else 0.4) * whole * alone * (blob[side] - box[side])
+                for other in members[1:]:
+                    scores[other] = AMONG_OTHERS * _with_odds(chance[other], odds)
+                scores[best], scores[own] = 1 - (1 - chance[best]) * (1 - scores[own] * (1 - second)), 0
                 continue
         explained = _ramp(covered[b] / area[b], 0.3, 0.7)
-        # A solid blob is one object, unless the templates are very sure of several.
-        odds = np.exp(-SOLID_DOUBT * _ramp(solidity[b], SOLID - 0.03, SOLID + 0.05))
-        doubt = explained * _with_odds(second, odds)
+        doubt = explained * second
         for i in range(len(xyxy)):
+            holds_it = held[i, b] > 0.6 * area[b]
             if hosts[i] == b:
-                inside = held[i, b] <= 0.6 * area[b]
-                scores[i] = (0.3 + 0.7 * explained) * _with_odds(chance[i], odds if inside else 1.0)
-            if held[i, b] > 0.6 * area[b]:
+                scores[i] = (
+                    AMONG_OTHERS * (0.3 + 0.7 * explained) * _with_odds(chance[i], 1.0 if holds_it else odds)
+                )
+            if holds_it:
                 doubt = max(doubt, chance[i])
-        scores[len(xyxy) + b] *= 1 - doubt
+        scores[own] *= 1 - doubt
     return scores

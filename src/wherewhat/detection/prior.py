@@ -46,6 +46,20 @@ def surprise(sizes: np.ndarray, x: float, bottom: float, size: float) -> float:
     return np.log(size / max(sizes[0] + sizes[1] * x + sizes[2] * bottom, sizes[4])) / sizes[3]
 
 
+@kernel
+def usual_areas(xyxy: np.ndarray, priors: np.ndarray, extents: np.ndarray) -> np.ndarray:
+    """The area that each component's box would have at the foot of each box, (boxes, components)."""
+    usual = np.empty((len(xyxy), len(priors)))
+    for i, box in enumerate(xyxy):
+        for c, prior in enumerate(priors):
+            side = min(
+                max(prior[0] + prior[1] * (box[0] + box[2]) / 2 + prior[2] * box[3], prior[4]), prior[5]
+            )
+            usual[i, c] = (side / extents[c, long_side(extents[c])]) ** 2 * extents[c, 0] * extents[c, 1]
+    return usual
+
+
+@kernel
 def long_side(extent: np.ndarray) -> int:
     """Which side, 0 for width, measures a component's size. Strides and crowding alter it least."""
     return int(extent[1] >= 0.8 * extent[0])

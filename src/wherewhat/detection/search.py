@@ -32,8 +32,12 @@ class Templates:
         self.priors = np.array([c.sizes for c in components], np.float32)
         self.mirror_orders = [c.mirror_order() for c in components]
         self.weights = np.zeros((len(components), 2, max(len(c.weights) for c in components)), np.float32)
-        for packed, component, order in zip(self.weights, components, self.mirror_orders, strict=True):
-            packed[:, : len(order)] = component.weights, component.weights[order]
+        self.regressions = np.zeros((len(components), 2, 4, self.weights.shape[2]), np.float32)
+        for number, (component, order) in enumerate(zip(components, self.mirror_orders, strict=True)):
+            self.weights[number, :, : len(order)] = component.weights, component.weights[order]
+            if len(component.regression):
+                mirrored = component.regression[order] * [-1, 1, 1, 1]
+                self.regressions[number, :, :, : len(order)] = component.regression.T, mirrored.T
 
     def places(
         self, picture: np.ndarray, regions: np.ndarray, blind: bool = False
@@ -54,7 +58,7 @@ class Templates:
 
 @dataclass
 class Pyramid:
-    """Features of one evidence picture, computed only around `places`, in a tile for each region and level."""
+    """Features of one evidence picture, only around `places`: a tile for each region and level."""
 
     templates: Templates
     picture: np.ndarray
@@ -77,6 +81,11 @@ class Pyramid:
         rows, columns = self.templates.windows[component]
         order = self.templates.mirror_orders[component]
         return _extract(self._cells, self._tiles, self._tile_of, self.places, poses, rows, columns, order)
+
+    def corrections(self, poses: np.ndarray) -> np.ndarray:
+        """Box regression, (n, 4): each box's move across and down in its sides, and their log growth."""
+        shapes = self.templates.windows, self.templates.regressions
+        return _regress(self._cells, self._tiles, self._tile_of, self.places, poses, *shapes)
 
     def boxes(self, poses: np.ndarray) -> np.ndarray:
         """Each pose's box, (n, 4): that of its root, moved along with its parts."""
@@ -262,24 +271,56 @@ def _extract(
     mirror_order: np.ndarray,
 ) -> np.ndarray:
     features = np.empty((len(poses), len(mirror_order)), np.float32)
-    span, spare = columns * CHANNELS, np.empty(len(mirror_order), np.float32)
+    spare = np.empty(len(mirror_order), np.float32)
     for i, pose in enumerate(poses):
-        place, tile = places[pose[PLACE]], tiles[tile_of[pose[PLACE]]]
-        vector, stride = spare if pose[MIRROR] else features[i], tile[_COLUMNS] * CHANNELS
-        _copy(cells, _root_at(tile, place), stride, vector, 0, span, rows, span)
-        springs, moves = vector[5 * rows * span :], pose[MOVES:]
-        for k in range(4):
-            at = _part_at(tile, place, rows, columns, k, moves[k])
-            _copy(cells, at, 2 * stride, vector, _part_weights_at(rows, columns, k), 2 * span, rows, span)
-            springs[2 * k], springs[2 * k + 1] = _stretch(moves[k], AT_REST)
-            springs[8 + 2 * k], springs[9 + 2 * k] = _stretch(
-                moves[NEIGHBOURS[k][0]], moves[NEIGHBOURS[k][1]]
-            )
-        springs[SPRINGS] = BIAS_FEATURE
+        vector = spare if pose[MIRROR] else features[i]
+        _gather(cells, tiles[tile_of[pose[PLACE]]], places[pose[PLACE]], pose[MOVES:], rows, columns, vector)
         if pose[MIRROR]:
             for k in range(len(spare)):
                 features[i, k] = spare[np.uint64(mirror_order[k])]
     return features
+
+
+@kernel
+def _regress(
+    cells: np.ndarray,
+    tiles: np.ndarray,
+    tile_of: np.ndarray,
+    places: np.ndarray,
+    poses: np.ndarray,
+    windows: np.ndarray,
+    regressions: np.ndarray,
+) -> np.ndarray:
+    corrections, vector = np.empty((len(poses), 4), np.float32), np.zeros(regressions.shape[3], np.float32)
+    for i, pose in enumerate(poses):
+        place = places[pose[PLACE]]
+        rows, columns = windows[place[COMPONENT]]
+        _gather(cells, tiles[tile_of[pose[PLACE]]], place, pose[MOVES:], rows, columns, vector)
+        for k, slopes in enumerate(regressions[place[COMPONENT], pose[MIRROR]]):
+            corrections[i, k] = _respond(vector, 0, 0, slopes, 0, 0, 1, len(vector))
+    return corrections
+
+
+@kernel
+def _gather(
+    cells: np.ndarray,
+    tile: np.ndarray,
+    place: np.ndarray,
+    moves: np.ndarray,
+    rows: int,
+    columns: int,
+    out: np.ndarray,
+) -> None:
+    """Write one pose's features as they lie in the picture, unmirrored."""
+    span, stride = columns * CHANNELS, tile[_COLUMNS] * CHANNELS
+    _copy(cells, _root_at(tile, place), stride, out, 0, span, rows, span)
+    springs = out[5 * rows * span :]
+    for k in range(4):
+        at = _part_at(tile, place, rows, columns, k, moves[k])
+        _copy(cells, at, 2 * stride, out, _part_weights_at(rows, columns, k), 2 * span, rows, span)
+        springs[2 * k], springs[2 * k + 1] = _stretch(moves[k], AT_REST)
+        springs[8 + 2 * k], springs[9 + 2 * k] = _stretch(moves[NEIGHBOURS[k][0]], moves[NEIGHBOURS[k][1]])
+    springs[SPRINGS] = BIAS_FEATURE
 
 
 @kernel

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from wherewhat.compiled import kernel
-from wherewhat.motion.cues import BLACK, LIGHT, OBJECT, SEAM, SHADE, SHADE_EDGE
+from wherewhat.motion.cues import BLACK, COLOUR, INTENSITY, LIGHT, OBJECT, SEAM, SHADE, SHADE_EDGE
 from wherewhat.motion.scenery import Scenery
 
 LEAST_AREA = 12
@@ -16,6 +16,8 @@ LIGHT_TEXTURE = 0.7
 """A region is only lit or shaded if its texture is this much like the empty scene's."""
 SOLID = 0.88
 """A region that fills this much of its convex hull is seldom more than one object."""
+HALO = 0.4
+"""An outer pixel that differs less than this share of its strongest neighbour is only blur."""
 THIN = 7.0
 """Objects thinner than this, in working pixels, would not survive the removal of specks."""
 LIGHT_REACH, SHADE_REACH = 0.15, 0.4
@@ -87,6 +89,26 @@ def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
         mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & between(classes, SEAM)
     mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(scenery.thickness * reach)) & doubtful
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3)) if scenery.thickness > THIN else mask
+
+
+def without_halo(mask: np.ndarray, cues: np.ndarray) -> np.ndarray:
+    """`mask` without the rim that blur spreads around an object which stands out strongly."""
+    rim = cv2.findNonZero(mask - cv2.erode(mask, square(3)))
+    if rim is not None:
+        _trim(mask, rim.reshape(-1, 2), cues[INTENSITY], cues[COLOUR], HALO)
+    return mask
+
+
+@kernel
+def _trim(mask: np.ndarray, rim: np.ndarray, intensity: np.ndarray, colour: np.ndarray, share: float) -> None:
+    height, width = mask.shape
+    for x, y in rim:
+        peak = np.float32(0)
+        for row in range(max(y - 1, 0), min(y + 2, height)):
+            for column in range(max(x - 1, 0), min(x + 2, width)):
+                peak = max(peak, abs(intensity[row, column]))
+        if intensity[y, x] ** 2 + colour[y, x] < (share * peak) ** 2:
+            mask[y, x] = 0
 
 
 def find_blobs(mask: np.ndarray, planes: np.ndarray, expected: np.ndarray) -> Blobs:

@@ -1,10 +1,12 @@
 """Following the camera's exposure and white balance."""
 
+from functools import cache
+
 import numpy as np
 
 from wherewhat.compiled import kernel
 
-_GRID_POINTS = 1500
+_GRID_POINTS = 800
 
 
 def fit_light(planes: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> np.ndarray:
@@ -13,30 +15,44 @@ def fit_light(planes: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> np
     Pixels set in `hidden` (h, w) are left out, unless they are nearly all there is.
     """
     step = max(int((hidden.size / _GRID_POINTS) ** 0.5), 1)
-    grid = np.s_[..., step // 2 :: step, step // 2 :: step]
-    free = hidden[grid] == 0
-    if free.mean() < 0.3:
-        free[:] = True
-    return _fit_lines(picture[grid][:, free].copy(), planes[grid][:, free].astype(np.float32, order="C"))
+    grid = _grid(hidden.shape, step)
+    free = grid[hidden.ravel().take(grid) == 0]
+    free = free if len(free) >= 0.3 * len(grid) else grid
+    before, after = (
+        picture.reshape(3, -1).take(free, 1),
+        planes.reshape(3, -1).take(free, 1).astype(np.float32),
+    )
+    exposure = _middle((after[0] + 4) / (before[0] + 4))
+    misses = after - exposure * before
+    offsets = _middle(misses) * np.array([0, 1, 1], np.float32)
+    return _fit_lines(before, after, float(exposure), offsets, 1 + _middle(np.abs(misses - offsets[:, None])))
+
+
+@cache
+def _grid(shape: tuple[int, int], step: int) -> np.ndarray:
+    return np.arange(shape[0] * shape[1]).reshape(shape)[step // 2 :: step, step // 2 :: step].ravel()
+
+
+def _middle(values: np.ndarray) -> np.ndarray:
+    """The median along the last axis, without the overhead of `np.median`."""
+    return np.sort(values)[..., values.shape[-1] // 2]
 
 
 @kernel
-def _fit_lines(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def _fit_lines(
+    before: np.ndarray, after: np.ndarray, exposure: float, offsets: np.ndarray, spreads: np.ndarray
+) -> np.ndarray:
     """Reweighted least squares from a median start, so that objects do not pull the line."""
     lines = np.empty((3, 2), np.float32)
-    count = before.shape[1]
-    exposure = np.median((after[0] + 4) / (before[0] + 4))
     for channel in range(3):
         x, y = before[channel], after[channel]
-        gain = exposure
-        offset = np.median(y - gain * x) if channel else 0.0
+        gain, offset = exposure, float(offsets[channel])
         # A flat scene says nothing about the slope, so it leans towards the change of exposure.
         stiffness = 16.0 if channel == 0 else 1.0
-        spread = 1.0 + np.median(np.abs(y - gain * x - offset))
         for _ in range(4):
             total, sum_x, sum_y, sum_xx, sum_xy = 1e-6, 0.0, 0.0, 0.0, 0.0
-            for i in range(count):
-                miss = (y[i] - gain * x[i] - offset) / (3 * spread)
+            for i in range(len(x)):
+                miss = (y[i] - gain * x[i] - offset) / (3 * spreads[channel])
                 weight = 1 / (1 + miss * miss) ** 2 * (y[i] < 253)
                 total += weight
                 sum_x += weight * x[i]

@@ -8,7 +8,15 @@ import numpy as np
 from wherewhat.boxes import clipped
 from wherewhat.compiled import kernel
 from wherewhat.motion import cues as cue
-from wherewhat.motion.blobs import GHOST_OUTLINE, LIGHT_TEXTURE, Blobs, find_blobs, object_mask, square
+from wherewhat.motion.blobs import (
+    GHOST_OUTLINE,
+    LIGHT_TEXTURE,
+    Blobs,
+    find_blobs,
+    object_mask,
+    square,
+    without_halo,
+)
 from wherewhat.motion.camera import Camera, move_points
 from wherewhat.motion.captions import within_captions
 from wherewhat.motion.cues import NOISE_CLIP
@@ -103,7 +111,7 @@ class Segmenter:
         planes = self._camera.steady(planes, expected)
         cues = cue.measure_cues(planes, expected, self._cues)
         classes = cue.classify(cues, expected, scenery, light[0, 0])
-        blobs = find_blobs(object_mask(classes, scenery), planes, expected)
+        blobs = find_blobs(without_halo(object_mask(classes, scenery), cues), planes, expected)
         covered = blobs.mask()
         real = (blobs.outline >= GHOST_OUTLINE) & (blobs.texture < LIGHT_TEXTURE)
         real &= ~within_captions(blobs.xyxy, scenery.captions)

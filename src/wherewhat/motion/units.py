@@ -66,7 +66,7 @@ def equal_parts(span: range, longest: int) -> list[range]:
 
 
 def unit_spans(span: range) -> list[range]:
-    """The units of a recording's selected frames: one, or an even number so that two cores finish together."""
+    """The units of these frames: one, or an even number so that two cores finish together."""
     count = -(-len(span) // UNIT_FRAMES)
     return _parts(span, count + count % 2 if count > 1 else 1)
 

@@ -13,7 +13,7 @@ from wherewhat.progress import Progress
 
 STRETCH_SECONDS = 12.0
 STRETCH_FRAMES = (48, 720)
-WATCHED_FPS = 12.0
+WATCHED_FPS, KEPT_FPS = 25.0, 10.0
 STRETCHES = 20
 """Watched at first. Up to six times as many follow while examples are scarce, and all if there is none."""
 SNAPSHOTS = 240
@@ -48,7 +48,7 @@ def gather_snapshots(
 
 def slow_snapshots(samples: np.ndarray, scenery: Scenery) -> list[Snapshot]:
     """Labelled frames from the survey played as a time-lapse, for things too slow to travel in a stretch."""
-    found = watch(((n, n / WATCHED_FPS, planes) for n, planes in enumerate(samples)), scenery)
+    found = watch(((n, n / KEPT_FPS, planes) for n, planes in enumerate(samples)), scenery)
     return [snapshot for snapshot in found if len(snapshot.labels)]
 
 
@@ -64,7 +64,9 @@ def _watch_stretch(
             set() if labels is None else set(_thinned(sorted(set(labels.frame.tolist()) & set(span)), most))
         )
         wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in labelled))
-        snapshots = watch(((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local)
+        kept = step * max(round(entry.fps / step / KEPT_FPS), 1)
+        keep = (lambda number: number % kept == 0) if labels is None else labelled.__contains__
+        snapshots = watch(((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local, keep)
     except Exception:
         return []  # The scan will report it.
     if labels is not None:

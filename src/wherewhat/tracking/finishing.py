@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import logit
 
-from wherewhat.boxes import Boxes, Track, sizes
+from wherewhat.boxes import Boxes, Track, areas, shared_areas, sizes
 from wherewhat.tracking.linker import SURE
 
 LEAST_SECONDS = 0.25
@@ -16,7 +16,9 @@ LEAST_TRAVEL = 0.5
 """In widths of the object, or heights where that is less."""
 STATIONARY_SCORE = 0.85
 """What never goes anywhere must look this much like an object."""
-SMOOTHING_SECONDS = 0.15
+TRAVELLING_SCORE = 0.6
+CLEAR_SHARE = 0.83
+SMOOTHING_SECONDS = 0.3
 _LEAST_SIDE = 12
 
 
@@ -38,17 +40,25 @@ def finished(track: Track) -> Track | None:
         return None
     if logit(np.minimum(track.boxes.confidence[sure], 0.99)).sum() * period < LEAST_EVIDENCE:
         return None
-    if boxes.confidence.mean() < (SURE if has_travelled(boxes.xyxy) else STATIONARY_SCORE):
+    if boxes.confidence.mean() < (TRAVELLING_SCORE if has_travelled(boxes.xyxy) else STATIONARY_SCORE):
         return None
-    return replace(track, boxes=_filled(boxes, period))
+    return replace(track, boxes=_filled(_without_glimpses(boxes), period))
+
+
+def _without_glimpses(boxes: Boxes) -> Boxes:
+    """Drop unusually weak boxes that lie where the others expect the object: they show a part of it."""
+    clear = boxes.confidence >= CLEAR_SHARE * np.quantile(boxes.confidence, 0.75)
+    clear[[0, -1]] = True
+    expected = boxes[clear].at(boxes.frame)
+    return boxes[clear | (shared_areas(boxes.xyxy, expected) < 0.5 * areas(boxes.xyxy))]
 
 
 def _filled(boxes: Boxes, period: float) -> Boxes:
     frames = np.arange(boxes.frame[0], boxes.frame[-1] + 1)
     observed = np.isin(frames, boxes.frame)
-    columns = (*boxes.xyxy.T, boxes.confidence, boxes.seconds)
-    *sides, confidence, seconds = (np.interp(frames, boxes.frame, column) for column in columns)
-    xyxy = np.stack(sides, 1)
+    confidence, seconds = (
+        np.interp(frames, boxes.frame, column) for column in (boxes.confidence, boxes.seconds)
+    )
     # A median takes out a box that jumps for a moment, and leaves steady or sudden motion as it is.
-    xyxy = median_filter(xyxy, (2 * int(SMOOTHING_SECONDS / period) + 1, 1), mode="nearest")
+    xyxy = median_filter(boxes.at(frames), (2 * int(SMOOTHING_SECONDS / period) + 1, 1), mode="nearest")
     return Boxes(xyxy, confidence, frames, seconds, observed=observed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from wherewhat.boxes import Boxes, Track, areas, centres, sizes, touches_border
+from wherewhat.boxes import Boxes, Track, areas, centres, shared_areas, sizes, touches_border
 from wherewhat.tracking.finishing import finished
 from wherewhat.tracking.linker import SURE, unlike_shapes
 
@@ -14,19 +14,24 @@ GAPS = (0.5, 1.5, 4.0, 30.0)
 OVERLAP_SECONDS = 0.6
 BORDER_GAP = 1.0
 """What left by the border and is back later than this counts as new."""
+REACH = 2.0
+"""A gap is at most this many times as long as the briefer side was seen, unless the object stayed put."""
+
+# How an object moves unseen. Distances are in its sizes.
 HEADING_SECONDS = 1.0
 INERTIA_SECONDS = 2.0
 JITTER = 0.2
 WANDER = 0.25
+
+# The terms of a join's log odds.
 GATE = 8.0
-LOOK_WEIGHT = 2.0
-MERGE_FROM = 1.5
-NESTED_SHARE = 0.8
-INSIDE = 0.5
-MATCH = 0.4
-TOGETHER = 0.75
-REACH = 3
-PERMANENCE = 4
+LOOK_WEIGHT = 3.0
+PERMANENCE = 4.0
+
+# Two chains are one object if, in TOGETHER of their common frames, one lies INSIDE the other (where
+# NESTED_SHARE of its life falls in that time) or their boxes MATCH.
+TOGETHER, INSIDE, NESTED_SHARE, MATCH = 0.75, 0.5, 0.8, 0.4
+_END_BOXES = 240
 
 _TIME, _X, _Y, _VX, _VY, _LOG_W, _LOG_H, _BORDER = range(8)
 
@@ -57,7 +62,7 @@ class Joiner:
         self._open += [self._chain(part) for part in sure]
         for gap in GAPS:
             self._join(min(gap, self._longest_gap))
-            if gap >= MERGE_FROM:
+            if gap > GAPS[0]:
                 self._merge_doubles()
         ended = [chain for chain in self._open if chain.tail[_TIME] < until - self._longest_gap]
         self._open = [chain for chain in self._open if chain.tail[_TIME] >= until - self._longest_gap]
@@ -80,6 +85,7 @@ class Joiner:
 
     def _end(self, boxes: Boxes, which: int) -> np.ndarray:
         """Time, place, velocity and size at the first or last box, from a line through those near it."""
+        boxes = boxes[-_END_BOXES:] if which else boxes[:_END_BOXES]
         lag = boxes.seconds - boxes.seconds[which]
         near = np.abs(lag) <= max(HEADING_SECONDS, np.sort(np.abs(lag))[:3].max())
         lag, xyxy, weights = lag[near], boxes.xyxy[near], boxes.confidence[near] + 0.01
@@ -150,13 +156,11 @@ def _never_apart(heavier: Boxes, lighter: Boxes) -> bool:
     during = lighter[(lighter.frame >= heavier.frame[0]) & (lighter.frame <= heavier.frame[-1])]
     if not len(during):
         return False
-    ours = during.xyxy
-    theirs = np.stack([np.interp(during.frame, heavier.frame, side) for side in heavier.xyxy.T], 1)
-    shared = (np.minimum(ours[:, 2:], theirs[:, 2:]) - np.maximum(ours[:, :2], theirs[:, :2])).clip(0).prod(1)
+    ours, theirs = during.xyxy, heavier.at(during.frame)
     # One that also lives on its own may only have passed behind, so it must match the whole box.
     nested = len(during) >= NESTED_SHARE * len(lighter)
     compared = np.minimum(areas(ours), areas(theirs)) if nested else np.maximum(areas(ours), areas(theirs))
-    return bool(np.mean(shared > (INSIDE if nested else MATCH) * compared) >= TOGETHER)
+    return bool(np.mean(shared_areas(ours, theirs) > (INSIDE if nested else MATCH) * compared) >= TOGETHER)
 
 
 def _gains(tails: np.ndarray, heads: np.ndarray, unlike: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -178,4 +182,5 @@ def _gains(tails: np.ndarray, heads: np.ndarray, unlike: np.ndarray, weight: np.
     at_border = np.maximum(tails[:, _BORDER], heads[:, _BORDER])
     cost -= PERMANENCE * (1 - at_border) * np.minimum(weight, 1) * np.exp(-np.abs(gap) / GAPS[0])
     left = (at_border > 0) & (gap > BORDER_GAP)
-    return np.where(left | (gap > GAPS[0] + REACH * weight), 0, np.maximum(GATE - cost, 0))
+    stayed = ((step**2).sum(1) < 0.5**2) & (weight > 1)
+    return np.where(left | ((gap > GAPS[0] + REACH * weight) & ~stayed), 0, np.maximum(GATE - cost, 0))

@@ -29,7 +29,7 @@ TRACK = np.dtype(
     [
         *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin")),
         # Both axes share one Kalman covariance: of place, of place with velocity, and of velocity.
-        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel", "score")),
+        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel")),
         ("hits", "i8"),
         ("identity", "i8"),
         ("look", "f8", LOOK_SIZE),
@@ -42,15 +42,15 @@ class Linker:
 
     Attributes
     ----------
-    history : (3, n) for the last frame's boxes: the track's age in seconds, the farthest it has been
-        from its start in sizes, and its recent score. All are 0 for a box without a track.
+    history : (2, n) for the last frame's boxes: the track's age in seconds, and the farthest it has been
+        from its start in sizes. Both are 0 for a box without a track.
     """
 
     def __init__(self) -> None:
         self._tracks = np.zeros(0, TRACK)
         self._seconds = 0.0
         self._started = 0
-        self.history = np.zeros((3, 0))
+        self.history = np.zeros((2, 0))
 
     def link(self, xyxy: np.ndarray, scores: np.ndarray, looks: np.ndarray, seconds: float) -> np.ndarray:
         """The identity of each box, from 1, or -1 for a weak box that continues no track."""
@@ -69,7 +69,7 @@ class Linker:
             tracks["identity"][-count:] = self._started + 1 + np.arange(count)
             self._started += count
         self._tracks, self._seconds = tracks, seconds
-        identities, self.history = _correct(tracks, owners, xyxy, scores, looks, seconds)
+        identities, self.history = _correct(tracks, owners, xyxy, looks, seconds)
         return identities
 
 
@@ -79,7 +79,10 @@ def _predict(
 ) -> np.ndarray:
     """Move every track on, and return what linking it to each box would gain, (tracks, boxes)."""
     gains = np.zeros((len(tracks), len(xyxy)))
-    usable = np.array([scores[j] >= SURE or _stands_apart(j, xyxy, scores) for j in range(len(xyxy))])
+    # Not a comprehension: with one in this function, Numba drops the writes to `track.place`.
+    usable = scores >= SURE
+    for j in np.flatnonzero(~usable):
+        usable[j] = _stands_apart(j, xyxy, scores)
     for i, track in enumerate(tracks):
         for axis in range(2):
             track.place[axis] += track.velocity[axis] * elapsed
@@ -123,11 +126,10 @@ def _correct(
     tracks: np.ndarray,
     owners: np.ndarray,
     xyxy: np.ndarray,
-    scores: np.ndarray,
     looks: np.ndarray,
     seconds: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    identities, history = np.full(len(owners), -1), np.zeros((3, len(owners)))
+    identities, history = np.full(len(owners), -1), np.zeros((2, len(owners)))
     for j in np.flatnonzero(owners >= 0):
         track, box = tracks[owners[j]], xyxy[j]
         track.hits += 1
@@ -149,7 +151,6 @@ def _correct(
             track.look[k] += max(1 / track.hits, 0.12) * (looks[j, k] - track.look[k])
         away = np.hypot(track.place[0] - track.origin[0], track.place[1] - track.origin[1])
         track.travel = max(track.travel, away / np.exp((track.log_size[0] + track.log_size[1]) / 2))
-        track.score += max(1 / track.hits, 0.2) * (scores[j] - track.score)
         track.seen, identities[j] = seconds, track.identity
-        history[0, j], history[1, j], history[2, j] = seconds - track.born, track.travel, track.score
+        history[0, j], history[1, j] = seconds - track.born, track.travel
     return identities, history

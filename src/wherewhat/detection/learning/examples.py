@@ -1,6 +1,6 @@
 """Labels from motion: which blobs of a stretch of video show one whole object."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,33 +42,41 @@ class Snapshot:
         return self.blobs.mask()
 
 
-def watch(frames: Iterable[tuple[int, float, np.ndarray]], scenery: Scenery) -> list[Snapshot]:
-    """Follow the blobs through (number, seconds, planes), and label each frame by what became of them."""
+def watch(
+    frames: Iterable[tuple[int, float, np.ndarray]],
+    scenery: Scenery,
+    keep: Callable[[int], bool] = lambda _: True,
+) -> list[Snapshot]:
+    """Follow the blobs through (number, seconds, planes), and label the frames to `keep` by their fate."""
     segmenter, linker = Segmenter(scenery), Linker()
-    snapshots: list[Snapshot] = []
-    sightings = []
-    for number, seconds, planes in frames:
+    snapshots: dict[int, Snapshot] = {}
+    sightings, traits = [], []
+    for place, (number, seconds, planes) in enumerate(frames):
         motion = segmenter.segment(planes, seconds)
         blobs, looks = motion.blobs, describe(motion.planes, motion.mask, motion.blobs.xyxy)
-        identities = linker.link(blobs.xyxy, np.ones(len(blobs), np.float32), looks, seconds)
-        sightings.append(Boxes(blobs.xyxy, frame=len(snapshots), seconds=seconds, tracker_id=identities))
-        blobs.labels = blobs.labels.astype(np.uint16)
-        expected = (motion.expected + 0.5).astype(np.uint8)
-        snapshots.append(Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy))
-    seen = Boxes.concatenate(sightings)
-    if not len(seen):
-        return []
+        identities = linker.link(blobs.xyxy, np.ones(len(blobs)), looks, seconds)
+        sightings.append(Boxes(blobs.xyxy, frame=place, seconds=seconds, tracker_id=identities))
+        traits.append(
+            np.c_[_attached(blobs), blobs.contrast < FAINT * scenery.contrast, _slight(blobs, scenery)]
+        )
+        if keep(number):
+            blobs.labels = blobs.labels.astype(np.uint16)
+            expected = (motion.expected + 0.5).astype(np.uint8)
+            snapshots[place] = Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy)
+    seen, all_traits = Boxes.concatenate(sightings), np.concatenate([np.zeros((0, 3)), *traits])
     standing = np.zeros(len(seen), int)
-    attached = np.concatenate([_attached(snapshot.blobs) for snapshot in snapshots])
-    contrast = np.concatenate([snapshot.blobs.contrast for snapshot in snapshots])
     for rows in seen.rows_by_track():
-        standing[rows] = NOISE if attached[rows].mean() > 0.6 else _judge_track(seen[rows])
-        if np.median(contrast[rows]) < FAINT * scenery.contrast:
-            standing[rows] = np.minimum(standing[rows], DOUBTFUL)
-    for place, snapshot in enumerate(snapshots):
+        standing[rows] = _judge_track(seen[rows], *all_traits[rows].mean(0) > 0.6)
+    for place, snapshot in snapshots.items():
         snapshot.standing = standing[seen.frame == place]
         snapshot.labels = snapshot.blobs.xyxy[snapshot.standing == WHOLE]
-    return snapshots
+    return list(snapshots.values())
+
+
+def _slight(blobs: Blobs, scenery: Scenery) -> np.ndarray:
+    """Which blobs are too small to be an object that was merely lost by the tracking."""
+    cut = touches_border(blobs.xyxy, scenery.size)
+    return blobs.area < np.where(cut, 0.05, 0.4) * scenery.thickness**2
 
 
 def _attached(blobs: Blobs) -> np.ndarray:
@@ -94,10 +102,11 @@ def telling_labels(
     return labels[random.choice(len(labels), 2000, p=weights / weights.sum())]
 
 
-def _judge_track(track: Boxes) -> np.ndarray | int:
-    if len(track) < max(LEAST_SIGHTINGS, 0.6 * (np.ptp(track.frame) + 1)):
+def _judge_track(track: Boxes, attached: bool, faint: bool, slight: bool) -> np.ndarray | int:
+    brief = len(track) < max(LEAST_SIGHTINGS, 0.6 * (np.ptp(track.frame) + 1))
+    if (attached and slight) or (brief and (slight or faint)):
         return NOISE
-    if not has_travelled(track.xyxy):
+    if attached or brief or faint or not has_travelled(track.xyxy):
         return DOUBTFUL
     log_size = np.log(sizes(track.xyxy))
     usual = median_filter(log_size, (9, 1), mode="reflect")

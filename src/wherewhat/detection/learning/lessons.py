@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wherewhat.boxes import areas, centres, clipped, intersections, overlaps, sizes, touches_border
+from wherewhat.boxes import areas, clipped, intersections, overlaps, sizes, touches_border
 from wherewhat.detection.component import Component
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.learning.examples import NOISE, Snapshot
-from wherewhat.detection.prior import long_side, surprise
+from wherewhat.detection.prior import long_side, surprise, usual_areas
 from wherewhat.motion import Scenery
-from wherewhat.motion.blobs import SOLID, find_blobs, object_mask, square
+from wherewhat.motion.blobs import SOLID, find_blobs, object_mask, square, without_halo
 from wherewhat.motion.cues import classify, measure_cues
 
 LEAST_VISIBLE = 0.4
@@ -72,12 +72,10 @@ def _usable(snapshot: Snapshot, components: list[Component]) -> tuple[np.ndarray
     labels, blobs = snapshot.labels, snapshot.blobs
     matches = matching_component(labels, components)
     solid = (overlaps(labels, blobs.xyxy[blobs.solidity > SOLID]) > 0.7).any(1)
-    feet = np.c_[np.ones(len(labels)), centres(labels)[:, 0], labels[:, 3]]
-    usual = [
-        ((feet @ c.sizes[:3]).clip(*c.sizes[4:]) / c.extent[long_side(c.extent)]) ** 2 * c.extent.prod()
-        for c in components
-    ]
-    return (matches >= 0) | (solid & (areas(labels) > LARGE * np.min(usual, axis=0))), matches
+    usual = usual_areas(
+        labels, np.array([c.sizes for c in components]), np.array([c.extent for c in components])
+    )
+    return (matches >= 0) | (solid & (areas(labels) > LARGE * usual.min(1))), matches
 
 
 def real_lesson(snapshot: Snapshot, scenery: Scenery, components: list[Component]) -> Lesson:
@@ -129,8 +127,10 @@ def collage(
         canvas[:, *window], owners[window] = empty[:, *window], 0
     visible = np.bincount(owners.ravel(), minlength=len(boxes) + 1)[1:] >= LEAST_VISIBLE * np.array(pixels)
     expected = snapshot.expected.astype(np.float32)
-    classes = classify(measure_cues(canvas, expected), expected, scenery)
-    blobs = find_blobs(object_mask(classes, scenery), canvas, expected)
+    cues = measure_cues(canvas, expected)
+    blobs = find_blobs(
+        without_halo(object_mask(classify(cues, expected, scenery), scenery), cues), canvas, expected
+    )
     boxes = clipped(boxes, scenery.size)
     picture = evidence_picture(canvas, expected, blobs.mask(), scenery.contrast)
     return Lesson(picture, blobs.xyxy, boxes[visible], boxes[~visible & (areas(boxes) > 0)])
