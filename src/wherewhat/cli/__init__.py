@@ -1,5 +1,7 @@
 """The command line. It parses, calls the library's public names, and shows the outcome."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -9,6 +11,10 @@ _INTERRUPTED = 130
 def main() -> None:
     # Set before NumPy loads: its idle threads would otherwise spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make a million lasting objects. Sweeping them at each import and at exit takes longer
+    # than a short clip does.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from wherewhat.cli.showing import say
     from wherewhat.errors import UsageError, WherewhatError
 

@@ -296,7 +296,8 @@ def _regress(
         place = places[pose[PLACE]]
         rows, columns = windows[place[COMPONENT]]
         _gather(cells, tiles[tile_of[pose[PLACE]]], place, pose[MOVES:], rows, columns, vector)
-        for k, slopes in enumerate(regressions[place[COMPONENT], pose[MIRROR]]):
+        for k in range(4):
+            slopes = regressions[place[COMPONENT], pose[MIRROR], k]
             corrections[i, k] = _respond(vector, 0, 0, slopes, 0, 0, 1, len(vector))
     return corrections
 

@@ -30,7 +30,7 @@ class Blobs:
 
     Attributes
     ----------
-    labels : (h, w) int32.
+    labels : (h, w) uint16.
     xyxy : (n, 4) float32 boxes.
     area : (n,) pixels.
     outline : (n,) share of the outline's step that is in the frame: 1 an object, 0 a ghost.
@@ -63,12 +63,12 @@ class Blobs:
 
     def mask(self) -> np.ndarray:
         """(h, w) uint8, 255 on every region."""
-        return between(self.labels, 1)
+        return at_least(self.labels, 1)
 
 
-def between(values: np.ndarray, least: int, most: int = 2**16) -> np.ndarray:
-    """A uint8 mask, 255 where `values` lie from `least` to `most`."""
-    return cv2.inRange(values, (least,), (most,))
+def at_least(values: np.ndarray, least: int) -> np.ndarray:
+    """A uint8 mask, 255 where `values` reach `least`."""
+    return cv2.compare(values, least, cv2.CMP_GE)  # type: ignore[call-overload]
 
 
 def square(side: float) -> np.ndarray:
@@ -78,15 +78,15 @@ def square(side: float) -> np.ndarray:
 
 def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
     """Pixels of objects, (h, w) uint8 0/255, without shadows, specks or holes."""
-    mask = between(classes, OBJECT, OBJECT)
+    mask = at_least(classes, OBJECT)
     if scenery.shadow < 1:
         # A hard shadow has an edge around it but none inside; a shadow-coloured object has both.
-        doubtful, reach = between(classes, SHADE), SHADE_REACH
-        mask |= between(classes, SHADE_EDGE, SHADE_EDGE) & cv2.erode(doubtful, square(5))
+        doubtful, reach = at_least(classes, SHADE), SHADE_REACH
+        mask |= at_least(classes, SHADE_EDGE) & cv2.erode(doubtful, square(5))
         mask = cv2.medianBlur(mask, 3)
     else:
-        doubtful, reach = between(classes, LIGHT), LIGHT_REACH
-        mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & between(classes, SEAM)
+        doubtful, reach = at_least(classes, LIGHT), LIGHT_REACH
+        mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & at_least(classes, SEAM)
     mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(scenery.thickness * reach)) & doubtful
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3)) if scenery.thickness > THIN else mask
 
@@ -113,7 +113,7 @@ def _trim(mask: np.ndarray, rim: np.ndarray, intensity: np.ndarray, colour: np.n
 
 def find_blobs(mask: np.ndarray, planes: np.ndarray, expected: np.ndarray) -> Blobs:
     """The regions of `mask` that are large enough, with their holes filled."""
-    labels = np.zeros(mask.shape, np.int32)
+    labels = np.zeros(mask.shape, np.uint16)
     boxes, solidity = [], []
     for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(contour)

@@ -8,7 +8,7 @@ import numpy as np
 
 from wherewhat.compiled import kernel
 from wherewhat.motion import cues as cue
-from wherewhat.motion.blobs import GHOST_OUTLINE, between, find_blobs, object_mask, square
+from wherewhat.motion.blobs import GHOST_OUTLINE, at_least, find_blobs, object_mask, square
 from wherewhat.motion.camera import Camera
 from wherewhat.motion.captions import find_captions, within_captions
 from wherewhat.motion.light import fit_light, relight
@@ -155,7 +155,7 @@ def _average_the_clear(samples: np.ndarray, scenery: Scenery) -> Scenery:
     count = np.ones(samples.shape[2:], np.float32)
     for sample in samples:
         cues, classes, mask = _segment(sample, scenery)
-        changed = cv2.morphologyEx(between(classes, cue.LIGHT) | mask, cv2.MORPH_OPEN, square(3))
+        changed = cv2.morphologyEx(at_least(classes, cue.LIGHT) | mask, cv2.MORPH_OPEN, square(3))
         clear = cv2.dilate(changed | find_blobs(mask, sample, scenery.picture).mask(), square(5)) == 0
         count += clear
         picture += sample * clear

@@ -60,7 +60,6 @@ def watch(
             np.c_[_attached(blobs), blobs.contrast < FAINT * scenery.contrast, _slight(blobs, scenery)]
         )
         if keep(number):
-            blobs.labels = blobs.labels.astype(np.uint16)
             expected = (motion.expected + 0.5).astype(np.uint8)
             snapshots[place] = Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy)
     seen, all_traits = Boxes.concatenate(sightings), np.concatenate([np.zeros((0, 3)), *traits])

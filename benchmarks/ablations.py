@@ -1,0 +1,55 @@
+"""The paper's experiments on its plain form, then what each of our additions is worth."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.accuracy import detect
+from benchmarks.common import PETS, SCENES, Scene, score, side_by_side, table
+from wherewhat import Settings
+
+PAPER = Settings.paper()
+PAPER_SCENES = [PETS, Scene("cdnet-highway")]
+PAPER_VARIANTS = {
+    "the paper's form": {},
+    "before the latent rounds": {"settings": replace(PAPER, latent_rounds=0)},
+    **{f"overlap {tau}": {"settings": replace(PAPER, overlap=tau)} for tau in (0.3, 0.5, 0.9)},
+    **{f"{count} components": {"settings": replace(PAPER, components=count)} for count in (2, 4)},
+    "true boxes as labels": {"truth": True},
+    "the last half of the training video": {"share": 0.5},
+    "the last eighth": {"share": 0.125},
+}
+ADDITIONS = {
+    "default": {},
+    **{
+        f"without `{name}`": {"settings": replace(Settings(), **{name: False})}
+        for name in ("motion_features", "collages", "size_prior", "box_regression", "fusion")
+    },
+    "without latent rounds": {"settings": Settings(latent_rounds=0)},
+    "exhaustive search (`block=1`)": {"settings": Settings(block=1)},
+}
+
+
+def average_precision(scratch, base, name, variant, scene):
+    stop = scene.training.stop
+    training = slice(round(stop * (1 - variant.get("share", 1))), stop)
+    labels = scene.folder / "gt.txt" if variant.get("truth") else None
+    settings = variant.get("settings", base)
+    return score.average_precision(*detect(scratch, scene, name, training, labels=labels, settings=settings))
+
+
+def grid(scratch, base, variants, scenes):
+    tasks = [(name, variant, scene) for name, variant in variants.items() for scene in scenes]
+    figures = side_by_side(partial(average_precision, scratch, base), *zip(*tasks, strict=True))
+    return zip(variants, np.reshape(figures, (-1, len(scenes))).tolist(), strict=True)
+
+
+def main(scratch):
+    rows = [(name, *row) for name, row in grid(scratch, PAPER, PAPER_VARIANTS, PAPER_SCENES)]
+    table("The paper's ablations, AP", ["Variant", *(scene.name for scene in PAPER_SCENES)], rows)
+    rows = [
+        (name, float(np.mean(row)), row[SCENES.index(PETS)], row[SCENES.index(Scene("mot16-09"))])
+        for name, row in grid(scratch, Settings(), ADDITIONS, SCENES)
+    ]
+    table("Our additions, AP", ["Variant", "Mean of 8", "pets09-s2l1", "mot16-09"], rows)
