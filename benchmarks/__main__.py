@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ["accuracy", "tracking", "speed", "scale", "ablations"]
+NAMES = ["accuracy", "tracking", "long_day", "speed", "scale", "ablations"]
 
 
 def main():

@@ -7,7 +7,7 @@ import numpy as np
 from wherewhat.boxes import areas, centres, clipped, from_centres, sizes
 from wherewhat.compiled import kernel
 from wherewhat.detection.places import COMPONENT
-from wherewhat.detection.prior import surprise
+from wherewhat.detection.prior import surprise, usual_areas
 from wherewhat.detection.search import PLACE, Pyramid, Templates
 
 LEAST_SCORE = -1.0
@@ -44,7 +44,8 @@ def find_candidates(templates: Templates, picture: np.ndarray, blobs: np.ndarray
     xyxy, evidence, rows = _suppress(
         boxes, clipped(boxes, picture.shape[:0:-1]), scores, *shapes, picture[2], same
     )
-    return Candidates(xyxy, evidence, areas(xyxy) * templates.fills[chosen[rows]])
+    usual = usual_areas(xyxy, templates.priors, templates.extents)[np.arange(len(rows)), chosen[rows]]
+    return Candidates(xyxy, evidence, np.minimum(areas(xyxy), usual) * templates.fills[chosen[rows]])
 
 
 def corrected_boxes(pyramid: Pyramid, poses: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from wherewhat.detection.model import Model
 
 LEAST_SCORE = 0.01
+OPTIMISM = 0.7
+"""Taken from all log odds: they were fitted on collages, which are cleaner than real frames."""
 UNPROVEN = 3.0
 """Taken from the log odds of a blob that no template knows, once it has lingered without travelling."""
 LINGER_SECONDS = 1.0
@@ -89,4 +91,4 @@ def _with_history(
 ) -> np.ndarray:
     """Scores once each box's track is known. `support` is how sure a template was of the box."""
     idle = np.minimum(age / LINGER_SECONDS, 1) * np.maximum(1 - travelled / LEAST_TRAVEL, 0)
-    return expit(logit(scores) - UNPROVEN * (1 - support) * idle)
+    return expit(logit(scores) - OPTIMISM - UNPROVEN * (1 - support) * idle)

@@ -20,6 +20,8 @@ AMONG_OTHERS = 0.95
 """However sure a template is, a box that no blob confirms may be off."""
 BLOB_TRUST = 0.9
 SOLID_DOUBT = 2.5
+SPARE_ODDS = 0.3
+"""Of a further candidate in a blob that one candidate already accounts for."""
 
 
 def fuse(
@@ -106,7 +108,7 @@ def _weigh(
                     inwards = (blob[side] > box[side]) == (side < 2)
                     box[side] += (shrink if inwards else 0.4) * whole * alone * (blob[side] - box[side])
                 for other in members[1:]:
-                    scores[other] = AMONG_OTHERS * _with_odds(chance[other], odds)
+                    scores[other] = AMONG_OTHERS * _with_odds(chance[other], odds * SPARE_ODDS)
                 scores[best], scores[own] = 1 - (1 - chance[best]) * (1 - scores[own] * (1 - second)), 0
                 continue
         explained = _ramp(covered[b] / area[b], 0.3, 0.7)

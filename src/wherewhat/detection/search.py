@@ -44,7 +44,10 @@ class Templates:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Places around `regions`, and their boxes. If `blind`, also where nothing has changed."""
         shapes = self.windows, self.extents, self.measured, self.priors
-        covered, least_fill = cv2.integral(picture[2]), 0.0 if blind else LEAST_FILL
+        covered, least_fill = (
+            cv2.integral(picture[2]),
+            0.0 if blind else min(LEAST_FILL, float(self.fills.min()) / 2),
+        )
         return find_places(regions, *shapes, self.settings.levels_per_octave, covered, least_fill)
 
     def search_places(self, picture: np.ndarray, blobs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

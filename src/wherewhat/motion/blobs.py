@@ -17,7 +17,7 @@ LIGHT_TEXTURE = 0.7
 SOLID = 0.88
 """A region that fills this much of its convex hull is seldom more than one object."""
 HALO = 0.4
-"""An outer pixel that differs less than this share of its strongest neighbour is only blur."""
+"""An outer pixel that differs less than this share of the strongest one near it is only blur."""
 THIN = 7.0
 """Objects thinner than this, in working pixels, would not survive the removal of specks."""
 LIGHT_REACH, SHADE_REACH = 0.15, 0.4
@@ -93,7 +93,7 @@ def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
 
 def without_halo(mask: np.ndarray, cues: np.ndarray) -> np.ndarray:
     """`mask` without the rim that blur spreads around an object which stands out strongly."""
-    rim = cv2.findNonZero(mask - cv2.erode(mask, square(3)))
+    rim = cv2.findNonZero(mask - cv2.erode(mask, square(5)))
     if rim is not None:
         _trim(mask, rim.reshape(-1, 2), cues[INTENSITY], cues[COLOUR], HALO)
     return mask
@@ -104,10 +104,10 @@ def _trim(mask: np.ndarray, rim: np.ndarray, intensity: np.ndarray, colour: np.n
     height, width = mask.shape
     for x, y in rim:
         peak = np.float32(0)
-        for row in range(max(y - 1, 0), min(y + 2, height)):
-            for column in range(max(x - 1, 0), min(x + 2, width)):
-                peak = max(peak, abs(intensity[row, column]))
-        if intensity[y, x] ** 2 + colour[y, x] < (share * peak) ** 2:
+        for row in range(max(y - 2, 0), min(y + 3, height)):
+            for column in range(max(x - 2, 0), min(x + 3, width)):
+                peak = max(peak, intensity[row, column] ** 2 + colour[row, column])
+        if intensity[y, x] ** 2 + colour[y, x] < share**2 * peak:
             mask[y, x] = 0
 
 

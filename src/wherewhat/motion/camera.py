@@ -15,7 +15,7 @@ class Camera:
     Attributes
     ----------
     shift : (2, 3) the similarity from the picture's pixels to the frame's, or None if in place.
-    offset : how far that moves the picture's corners on average.
+    place : (2,) how far that moves the picture's corners on average, across and down.
     """
 
     def __init__(self, picture: np.ndarray) -> None:
@@ -26,7 +26,7 @@ class Camera:
         relief = cv2.morphologyEx(picture[0], cv2.MORPH_GRADIENT, np.ones((3, 3)))
         self._tolerance = 0.15 * relief[self._rows, self._columns] + 2
         self.shift: np.ndarray | None = None
-        self.offset = 0.0
+        self.place = np.zeros(2)
 
     def is_astray(self, planes: np.ndarray, expected: np.ndarray) -> bool:
         """A cheap sign that `locate` is worth its cost: many corners look different."""
@@ -57,8 +57,9 @@ class Camera:
         )
         if shift is None or agree.sum() < max(0.3 * len(self._corners), _LEAST_CORNERS):
             return
-        self.offset = float(np.hypot(*(move_points(self._corners, shift) - self._corners).T).mean())
-        self.shift = shift if self.offset > _IN_PLACE else None
+        moves = move_points(self._corners, shift) - self._corners
+        self.place = moves.mean(0)
+        self.shift = shift if np.hypot(*moves.T).mean() > _IN_PLACE else None
 
     def steady(self, planes: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """`planes` as seen from the picture's position. What is out of view looks as expected."""

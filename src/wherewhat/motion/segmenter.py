@@ -19,6 +19,7 @@ from wherewhat.motion.blobs import (
 )
 from wherewhat.motion.camera import Camera, move_points
 from wherewhat.motion.captions import within_captions
+from wherewhat.motion.changes import ChangeLog
 from wherewhat.motion.cues import NOISE_CLIP
 from wherewhat.motion.light import fit_light, relight
 from wherewhat.motion.scenery import Scenery
@@ -30,13 +31,11 @@ ABSORB_SECONDS = 90.0
 """What lies unchanged this long becomes background, unless it is held."""
 SUDDEN_SHARE, TOTAL_SHARE = 0.3, 0.7
 """No object covers this much more of the picture than a moment ago, or this much at all."""
+LIT_SHARE = 0.01
+"""Nor this much more in the very frame in which the light changes."""
 FITTING_SHARE = 0.15
 """A scenery fits a frame if less than this share of it looks like objects."""
 UPHEAVAL_SECONDS = 0.6
-LIGHT_STEP = 0.12
-"""A jump of brightness or colourfulness by this share within one update is a change of light."""
-CAMERA_STEP = 1.5
-"""A camera that is this many working pixels from where it was last noted has moved."""
 
 
 @dataclass
@@ -95,15 +94,16 @@ class Segmenter:
         self._updated = -np.inf
         self._share: float | None = None
         self._upset_since: float | None = None
-        self._noted_look: np.ndarray | None = None
-        self._noted_offset = 0.0
+        self._most_share = TOTAL_SHARE
+        self._held: np.ndarray | None = None
+        self._changes = ChangeLog()
 
     def segment(self, planes: np.ndarray, seconds: float, held: np.ndarray | None = None) -> Motion:
         """Find what moves in `planes` (3, h, w), then learn from the rest of it.
 
         The background is frozen inside the `held` boxes (n, 4), however long they stay.
         """
-        scenery, change = self.scenery, None
+        scenery = self.scenery
         light = fit_light(planes, scenery.picture, self._mask)
         expected = relight(scenery.picture, light, self._expected)
         if self._camera.is_astray(planes, expected):
@@ -115,49 +115,47 @@ class Segmenter:
         covered = blobs.mask()
         real = (blobs.outline >= GHOST_OUTLINE) & (blobs.texture < LIGHT_TEXTURE)
         real &= ~within_captions(blobs.xyxy, scenery.captions)
-        if self._is_upset(float(blobs.area.sum()) / covered.size, seconds):
+        lit = self._changes.light_stepped(planes, self._mask)
+        if self._upset_since is None:
+            self._held = held  # No boxes are found during an upheaval, so those from before it are kept.
+        upset = self._is_upset(float(blobs.area.sum()) / covered.size, lit, seconds)
+        if upset:
             real[:] = False
-            change = self._start_afresh(planes, seconds, held)
+            lit |= self._start_afresh(planes, seconds)
         blobs = blobs.keep(real)
         self._mask = covered if real.all() else blobs.mask()
-        if seconds - self._updated >= UPDATE_SECONDS and self._upset_since is None and not change:
-            change = self._note_change(expected)
+        if seconds - self._updated >= UPDATE_SECONDS and not upset:
             self._update(planes, light, classes, covered, seconds, held)
+        change = self._changes.note(lit, self._camera.place, seconds)
         return Motion(planes, expected, blobs, self._mask, self._camera.shift, change)
 
-    def _is_upset(self, share: float, seconds: float) -> bool:
-        if share > TOTAL_SHARE or (self._share is not None and share > self._share + SUDDEN_SHARE):
-            self._upset_since = seconds if self._upset_since is None else self._upset_since
-            return True
-        self._share, self._upset_since = share, None
-        return False
+    def _is_upset(self, share: float, lit: bool, seconds: float) -> bool:
+        """Whether so much has appeared at once that it cannot be objects."""
+        if self._upset_since is None:
+            self._most_share = TOTAL_SHARE
+            if self._share is not None:
+                self._most_share = min(self._share + (LIT_SHARE if lit else SUDDEN_SHARE), TOTAL_SHARE)
+        if share <= self._most_share:
+            self._share, self._upset_since = share, None
+        elif self._upset_since is None:
+            self._upset_since = seconds
+        return self._upset_since is not None
 
-    def _start_afresh(self, planes: np.ndarray, seconds: float, held: np.ndarray | None) -> str | None:
+    def _start_afresh(self, planes: np.ndarray, seconds: float) -> bool:
         """Once an upheaval has lasted, take the surveyed scene if it fits again, else this frame."""
         if self._upset_since is None or (
             seconds - self._upset_since < UPHEAVAL_SECONDS and self._share is not None
         ):
-            return None
-        scenery, first = self.scenery, self._share is None
-        if misfit(planes, self.surveyed) < FITTING_SHARE:
+            return False
+        scenery = self.scenery
+        if misfit(planes, self.surveyed) < min(FITTING_SHARE, self._most_share):
             scenery.picture[:] = self.surveyed.picture
         else:
-            free = _paint(np.zeros_like(self._mask), held, 1) == 0
+            free = _paint(np.zeros_like(self._mask), self._held, 1) == 0
             scenery.picture[:] = np.where(free, planes, self._expected)
-        self._upset_since = self._noted_look = self._earlier = None
-        self._share = 0.0
-        return None if first else "light"
-
-    def _note_change(self, expected: np.ndarray) -> str | None:
-        sparse = expected[:, ::16, ::16]
-        look = np.array([sparse[0].mean() + 20, sparse[1:].std() + 10])
-        before, self._noted_look = self._noted_look, look
-        if before is not None and np.abs(np.log(look / before)).max() > LIGHT_STEP:
-            return "light"
-        if abs(self._camera.offset - self._noted_offset) > CAMERA_STEP:
-            self._noted_offset = self._camera.offset
-            return "camera"
-        return None
+        self._upset_since = self._earlier = None
+        was_watching, self._share = self._share is not None, self._share or 0.0
+        return was_watching
 
     def _update(
         self,

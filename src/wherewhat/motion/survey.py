@@ -17,19 +17,24 @@ from wherewhat.motion.shadows import darkest_shadow
 
 SURVEY_FRAMES = 64
 _MODE_SHARE = 0.4
+_FEWEST_ALIKE = 7
 
 
-def survey(samples: np.ndarray, like: Scenery | None = None) -> Scenery:
+def survey(samples: np.ndarray, like: Scenery | None = None, reference: np.ndarray | None = None) -> Scenery:
     """The scenery behind `samples`, (n, 3, h, w) uint8 in order of time. None need be empty.
 
-    `like` is the same place at another time. It lends what too few objects here could not tell.
+    Where they show both day and night, the scenery is that of `reference` (3, h, w), by default the
+    most typical sample. `like` is the same place at another time, and lends what too few objects
+    here could not tell.
     """
     # A real frame is the first reference, since a drifting camera blurs any average.
-    sparse = samples[:, 0, ::4, ::4].astype(np.float32)
-    picture = samples[np.abs(sparse - np.median(sparse, 0)).mean((1, 2)).argmin()].astype(np.float32)
+    if reference is None:
+        sparse = samples[:, 0, ::4, ::4].astype(np.float32)
+        reference = samples[np.abs(sparse - np.median(sparse, 0)).mean((1, 2)).argmin()]
+    picture = reference.astype(np.float32)
     for _ in range(2):
         camera = Camera(picture)
-        evened = np.stack([_even_out(sample, picture, camera) for sample in samples])
+        evened = _lit_alike(np.stack([_even_out(sample, picture, camera) for sample in samples]), picture)
         picture = _commonest(evened)
     scenery = Scenery(picture, _quiet_noise(evened, picture), captions=find_captions(samples[:, 0]))
     scenery = _measure_objects(evened, scenery)
@@ -43,6 +48,13 @@ def survey(samples: np.ndarray, like: Scenery | None = None) -> Scenery:
     contrast = float(np.clip(scenery.contrast, like.contrast / 2, like.contrast * 1.5))
     captions = np.concatenate([like.captions, scenery.captions])
     return replace(scenery, contrast=contrast, thickness=like.thickness, captions=captions)
+
+
+def _lit_alike(samples: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    """The samples that a change of exposure makes like `picture` in most places."""
+    apart = np.quantile(np.abs(samples[..., ::4, ::4] - picture[:, ::4, ::4]).sum(1), 0.6, axis=(1, 2))
+    usual = np.sort(apart)[min(_FEWEST_ALIKE, len(apart) - 1)]
+    return samples[apart <= 2 * usual + 3]
 
 
 def _commonest(samples: np.ndarray) -> np.ndarray:
@@ -111,8 +123,8 @@ def _segment(sample: np.ndarray, scenery: Scenery) -> tuple[np.ndarray, np.ndarr
 
 
 def _measure_objects(samples: np.ndarray, scenery: Scenery) -> Scenery:
-    """Set the typical object's contrast and thickness. Regions count by their area."""
-    found = []
+    """Set the typical object's contrast and thickness. Regions count by their size and contrast."""
+    found = {}  # By place, so that what is parked counts once.
     for sample in samples:
         cues, _, mask = _segment(sample, scenery)
         blobs = find_blobs(mask, sample, scenery.picture)
@@ -123,11 +135,17 @@ def _measure_objects(samples: np.ndarray, scenery: Scenery) -> Scenery:
             window = np.s_[top:bottom, left:right]
             inside = blobs.labels[window] == number + 1
             distance = np.sqrt(cues[cue.INTENSITY][window][inside] ** 2 + cues[cue.COLOUR][window][inside])
-            thickness = min(2 * float(depth[window][inside].max()), right - left, bottom - top)
-            found.append((distance.mean(), thickness, np.sqrt(blobs.area[number]) * distance.mean()))
+            thickness = min(
+                2 * float(depth[window][inside].max()),
+                5 * (float(depth[window][inside].mean()) - 0.5),
+                right - left,
+                bottom - top,
+            )
+            place = left // 4, top // 4, right // 4, bottom // 4
+            found[place] = distance.mean(), thickness, np.sqrt(blobs.area[number]) * distance.mean()
     if not found:
         return scenery
-    contrasts, thicknesses, weights = np.array(found).T
+    contrasts, thicknesses, weights = np.array(list(found.values())).T
     contrast, thickness = np.quantile(
         [contrasts, thicknesses], 0.5, 1, weights=weights, method="inverted_cdf"
     )

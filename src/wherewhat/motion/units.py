@@ -43,20 +43,20 @@ class Unit:
         if first is None:
             return scenery, reading, iter(())
         if misfit(first.planes(scenery.size), scenery) > FITTING_SHARE:
-            scenery = self._local(scenery, first.index, look_ahead)
+            scenery = self._local(scenery, first, look_ahead)
         return scenery, reading, chain([first], reading)
 
-    def _local(self, given: Scenery, first: int, look_ahead: bool) -> Scenery:
+    def _local(self, given: Scenery, first: Frame, look_ahead: bool) -> Scenery:
         """The scenery of this time of day, unless the given one was only hidden by a crowd."""
         times = self.recording.times
         start, stop = times.searchsorted(
-            times[[first, self.stop - 1]] + [-SURVEY_REACH_SECONDS, SURVEY_REACH_SECONDS]
+            times[[first.index, self.stop - 1]] + [-SURVEY_REACH_SECONDS, SURVEY_REACH_SECONDS]
         )
-        around = self.recording.part(int(start), int(stop) if look_ahead else first + 1)
+        around = self.recording.part(int(start), int(stop) if look_ahead else first.index + 1)
         samples = [frame.planes(given.size) for frame in around.sample(LOCAL_SURVEY_FRAMES)]
         if len(samples) < _FEWEST_SURVEY_FRAMES:
             return given
-        local = survey(np.stack(samples), like=given)
+        local = survey(np.stack(samples), given, first.planes(given.size))
         return local if misfit(local.picture.astype(np.uint8), given) > FITTING_SHARE / 3 else given
 
 

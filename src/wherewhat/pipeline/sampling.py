@@ -6,8 +6,10 @@ import numpy as np
 
 from wherewhat.boxes import Boxes, clipped, sizes
 from wherewhat.detection.learning import Snapshot, watch
+from wherewhat.errors import WorkerError
 from wherewhat.motion import Scenery, Unit, equal_parts
 from wherewhat.pipeline.catalogue import Entry
+from wherewhat.pipeline.faults import Fault, or_fault
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress
 
@@ -35,14 +37,22 @@ def gather_snapshots(
     # However many of this order are taken, they lie evenly over the whole.
     order = np.argsort((np.arange(len(stretches)) + 1) * _GOLDEN % 1)
     each = partial(_watch_stretch, scenery, labels, 2 * SNAPSHOTS // max(min(len(stretches), STRETCHES), 1))
+    watched = workers.threads(partial(or_fault, each), (stretches[i] for i in order), _WATCHING_THREADS)
     snapshots: list[Snapshot] = []
-    for done, found in enumerate(workers.threads(each, (stretches[i] for i in order), _WATCHING_THREADS), 1):
-        snapshots += found
+    faults = []
+    for done, found in enumerate(watched, 1):
+        if isinstance(found, Fault):
+            faults.append(f"{stretches[order[done - 1]][0].source.name}: {found.reason}")
+        else:
+            snapshots += found
         planned = STRETCHES if len(snapshots) >= ENOUGH_SNAPSHOTS or done < STRETCHES else 6 * STRETCHES
         planned = min(planned, len(stretches)) if snapshots or done < STRETCHES else len(stretches)
         progress("Watching for motion", done, max(planned, done))
         if done >= planned:
             break
+    # One bad file is left for the scan to report, but what was never watched cannot be called still.
+    if faults and len(faults) == len(stretches):
+        raise WorkerError(faults[0])
     return _thinned(snapshots, SNAPSHOTS)
 
 
@@ -56,19 +66,18 @@ def _watch_stretch(
     scenery: Scenery, labels: Boxes | None, most: int, stretch: tuple[Entry, range]
 ) -> list[Snapshot]:
     entry, span = stretch
-    try:
-        unit = Unit(entry.source.open().part(span.start, span.stop), span.start, span.stop)
-        local, _, frames = unit.open(scenery, look_ahead=True)
-        step = max(round(entry.fps / WATCHED_FPS), 1)
-        labelled = (
-            set() if labels is None else set(_thinned(sorted(set(labels.frame.tolist()) & set(span)), most))
-        )
-        wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in labelled))
-        kept = step * max(round(entry.fps / step / KEPT_FPS), 1)
-        keep = (lambda number: number % kept == 0) if labels is None else labelled.__contains__
-        snapshots = watch(((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local, keep)
-    except Exception:
-        return []  # The scan will report it.
+    unit = Unit(entry.source.open().part(span.start, span.stop), span.start, span.stop)
+    local, _, frames = unit.open(scenery, look_ahead=True)
+    step = max(round(entry.fps / WATCHED_FPS), 1)
+    if labels is None:
+        every = step * max(round(entry.fps / step / KEPT_FPS), 1)
+        kept = {number for number in span if number % every == 0}
+    else:
+        kept = set(_thinned(sorted(set(labels.frame.tolist()) & set(span)), most))
+    wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in kept))
+    snapshots = watch(
+        ((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local, kept.__contains__
+    )
     if labels is not None:
         scale = np.float32(np.tile(np.divide(scenery.size, entry.size), 2))
         for snapshot in snapshots:

@@ -8,7 +8,7 @@ import numpy as np
 from wherewhat.boxes import Boxes, Track
 from wherewhat.detection import Detector, Model
 from wherewhat.errors import VideoError
-from wherewhat.motion import Motion, Scenery, Segmenter, Unit, working_size
+from wherewhat.motion import Motion, Scenery, Segmenter, Unit, survey, working_size
 from wherewhat.pipeline.inputs import Input
 from wherewhat.pipeline.views import VIEW_SIZE
 from wherewhat.tracking import Fragments
@@ -16,6 +16,8 @@ from wherewhat.video import Frame, Reading, jpeg, rgb_from_planes
 
 BACKGROUND_SECONDS = 300.0
 """A picture of the empty scene is kept this often, at the start of a file, and when the light changes."""
+
+_STILL_STEP_SECONDS = 0.2
 
 Tick = Callable[[int], None]
 """Told how many of the unit's frames are done."""
@@ -96,11 +98,15 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
 
 
 def only_read(unit: Unit, findings: Findings, tick: Tick) -> Reading:
-    """For a camera in which nothing moves: the account of what was observed, and one picture."""
-    reading = unit.recording.read(unit.start, unit.stop)
+    """For a camera in which nothing moves: what was observed, and how the scene changed."""
+    reading, size = unit.recording.read(unit.start, unit.stop), working_size(*size_of(unit))
+    segmenter, earlier = None, -np.inf
     for frame in reading:
-        if frame.index == unit.recording.span.start:
-            findings.backgrounds.append(background_of(frame, frame.planes(working_size(*size_of(unit)))))
+        if frame.seconds - earlier >= _STILL_STEP_SECONDS and not frame.damaged:
+            planes = frame.planes(size)
+            segmenter = segmenter or Segmenter(survey(planes[None]))
+            note_scene(findings, frame, segmenter.segment(planes, frame.seconds), earlier)
+            earlier = frame.seconds
         tick(reading.frames)
     return reading
 

@@ -15,6 +15,8 @@ NOISE, DOUBTFUL, OBJECT, WHOLE = range(4)
 
 LEAST_SIGHTINGS = 4
 STEADY = 0.2
+RARE_SECONDS = 0.3
+LINE = 4
 ATTACHED_RATIO = 8
 FAINT = 0.25
 
@@ -64,8 +66,9 @@ def watch(
             snapshots[place] = Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy)
     seen, all_traits = Boxes.concatenate(sightings), np.concatenate([np.zeros((0, 3)), *traits])
     standing = np.zeros(len(seen), int)
+    rare = len(seen) > 0 and np.ptp(seen.seconds) > RARE_SECONDS * np.ptp(seen.frame)
     for rows in seen.rows_by_track():
-        standing[rows] = _judge_track(seen[rows], *all_traits[rows].mean(0) > 0.6)
+        standing[rows] = _judge_track(seen[rows], rare, *all_traits[rows].mean(0) > 0.6)
     for place, snapshot in snapshots.items():
         snapshot.standing = standing[seen.frame == place]
         snapshot.labels = snapshot.blobs.xyxy[snapshot.standing == WHOLE]
@@ -101,11 +104,15 @@ def telling_labels(
     return labels[random.choice(len(labels), 2000, p=weights / weights.sum())]
 
 
-def _judge_track(track: Boxes, attached: bool, faint: bool, slight: bool) -> np.ndarray | int:
+def _judge_track(track: Boxes, rare: bool, attached: bool, faint: bool, slight: bool) -> np.ndarray | int:
+    """If frames are `rare`, an object may cross the picture between two of them, and show only once."""
     brief = len(track) < max(LEAST_SIGHTINGS, 0.6 * (np.ptp(track.frame) + 1))
     if (attached and slight) or (brief and (slight or faint)):
         return NOISE
-    if attached or brief or faint or not has_travelled(track.xyxy):
+    # What is never more than a line is an edge that slipped, or the rim of a picture that moved.
+    if attached or faint or sizes(track.xyxy).min(1).max() <= LINE:
+        return DOUBTFUL
+    if not (rare if brief else has_travelled(track.xyxy)):
         return DOUBTFUL
     log_size = np.log(sizes(track.xyxy))
     usual = median_filter(log_size, (9, 1), mode="reflect")
