@@ -52,7 +52,7 @@ class Boxes:
         count = len(self.xyxy)
         given = (confidence, frame, seconds, tracker_id, observed)
         for (name, dtype), value in zip(_COLUMNS.items(), given, strict=True):
-            column = np.asarray(value, dtype)
+            column: np.ndarray = np.asarray(value, dtype)
             if column.ndim == 0:
                 column = column.repeat(count)
             elif column.shape != (count,):

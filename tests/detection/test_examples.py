@@ -6,12 +6,12 @@ from motion.stage import FPS, filmed, ground, painted, passer, surveyed
 from wherewhat.boxes import overlaps
 from wherewhat.detection.learning.examples import DOUBTFUL, NOISE, WHOLE, watch
 
-SWAYING, FLASH = (20, 60, 34, 80), (90, 60, 104, 80)
+SWAYING, FLASH, SPECK = (20, 60, 34, 80), (90, 60, 104, 80), (60, 70, 65, 75)
 
 
-def watched(pictures):
+def watched(pictures, fps=FPS):
     scenery = surveyed(filmed(painted(ground(), passer(3 * index)) for index in range(30)))
-    return watch(((n, n / FPS, planes) for n, planes in enumerate(filmed(pictures))), scenery)
+    return watch(((n, n / fps, planes) for n, planes in enumerate(filmed(pictures))), scenery)
 
 
 def standing_of(snapshot, box):
@@ -20,10 +20,11 @@ def standing_of(snapshot, box):
 
 def test_only_what_travels_is_a_label():
     snapshots = watched(
-        painted(ground(), passer(n), np.add(SWAYING, n % 2), *[FLASH] * (n == 12)) for n in range(30)
+        painted(ground(), passer(n), np.add(SWAYING, n % 2), *[FLASH, SPECK] * (n == 12)) for n in range(30)
     )
-    assert [standing_of(snapshots[12], box) for box in (passer(12), SWAYING, FLASH)] == [
+    assert [standing_of(snapshots[12], box) for box in (passer(12), SWAYING, FLASH, SPECK)] == [
         WHOLE,
+        DOUBTFUL,
         DOUBTFUL,
         NOISE,
     ]
@@ -38,4 +39,10 @@ def test_a_blob_is_no_label_while_it_is_out_of_shape():
 
 
 def test_an_empty_stretch_gives_nothing():
-    assert watched([ground()] * 10) == []
+    assert [len(snapshot.blobs) for snapshot in watched([ground()] * 10)] == [0] * 10
+
+
+def test_where_frames_are_rare_one_sighting_is_a_label():
+    pictures = [painted(ground(), *[FLASH] * (n % 6 == 3)) for n in range(12)]
+    assert not any(len(snapshot.labels) for snapshot in watched(pictures))
+    assert [len(snapshot.labels) for snapshot in watched(pictures, fps=0.4)] == [0, 0, 0, 1, 0, 0] * 2

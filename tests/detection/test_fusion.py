@@ -88,7 +88,7 @@ def test_pixel_counts_match_their_plain_form():
         pytest.param({}, {PAIR: 0.95}, [PAIR], id="a shape that no template knows"),
         pytest.param({}, {PAIR: 0.2}, [], id="a doubtful blob"),
         pytest.param({PERSON: 0.95}, {}, [PERSON], id="a template with no blob"),
-        pytest.param({(19, 9, 33, 43): 0.9}, {PERSON: 0.95}, [PERSON], id="the blob has the better box"),
+        pytest.param({(16, 4, 36, 48): 0.9}, {PERSON: 0.95}, [PERSON], id="the blob has the better box"),
         pytest.param({PERSON: 0.95, NEIGHBOUR: 0.9}, {PAIR: 0.95}, [PERSON, NEIGHBOUR], id="two who touch"),
         pytest.param(
             {PERSON: 0.95}, {(20, 10, 32, 24): 0.8, (20, 27, 32, 42): 0.8}, [PERSON], id="one who fell apart"

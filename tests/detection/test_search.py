@@ -177,10 +177,30 @@ def test_a_pose_box_moves_with_the_mean_of_its_parts(pyramid):
     np.testing.assert_allclose(pyramid.boxes(poses), boxes + np.tile(shift, 2), atol=1e-3)
 
 
+def repacked(pyramid):
+    templates = Templates(pyramid.templates.components, pyramid.templates.settings)
+    return Pyramid(templates, pyramid.picture, pyramid.places)
+
+
+def test_corrections_are_features_times_slopes_and_turn_with_the_mirror(pyramid):
+    random = np.random.default_rng(0)
+    for component in pyramid.templates.components:
+        component.regression = random.normal(size=(len(component.weights), 4)).astype(np.float32)
+    pyramid = repacked(pyramid)
+    poses = pyramid.search(1)[0]
+    for number, component in enumerate(pyramid.templates.components):
+        own = poses[pyramid.places[poses[:, PLACE], COMPONENT] == number]
+        wanted = pyramid.features(own, number) @ component.regression
+        wanted[own[:, MIRROR] > 0, 0] *= -1
+        assert 0 < own[:, MIRROR].sum() < len(own)
+        np.testing.assert_allclose(pyramid.corrections(own), wanted, atol=1e-3)
+
+
 def test_regression_shifts_and_scales_a_box(pyramid):
     for component in pyramid.templates.components:
         component.regression = np.zeros((len(component.weights), 4), np.float32)
         component.regression[-1] = np.array([0.1, -0.2, np.log(1.2), 0]) / BIAS_FEATURE
+    pyramid = repacked(pyramid)
     poses = resting(np.arange(len(pyramid.places)))
     before, after = pyramid.boxes(poses), corrected_boxes(pyramid, poses)
     np.testing.assert_allclose(centres(after), centres(before) + [0.1, -0.2] * sizes(before), atol=1e-3)

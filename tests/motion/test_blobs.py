@@ -4,8 +4,16 @@ from motion.stage import HEIGHT, WIDTH, filmed, ground, lit, painted, window
 from scipy import ndimage
 
 from wherewhat.motion import Scenery
-from wherewhat.motion.blobs import GHOST_OUTLINE, LEAST_AREA, LIGHT_TEXTURE, find_blobs, object_mask
-from wherewhat.motion.cues import BLACK, LIGHT, OBJECT
+from wherewhat.motion.blobs import (
+    GHOST_OUTLINE,
+    HALO,
+    LEAST_AREA,
+    LIGHT_TEXTURE,
+    find_blobs,
+    object_mask,
+    without_halo,
+)
+from wherewhat.motion.cues import BLACK, COLOUR, INTENSITY, LIGHT, OBJECT
 
 BOX = (40, 30, 60, 66)
 
@@ -106,3 +114,13 @@ def test_a_doubtful_band_belongs_to_an_object_only_where_it_fills_a_gap():
     classes[5, 5] = OBJECT
     scenery = Scenery(ground(), np.ones((4, HEIGHT, WIDTH), np.float32), thickness=20)
     assert np.array_equal(object_mask(classes, scenery), wanted)
+
+
+def test_trimming_the_halo_matches_its_plain_form(clutter):
+    mask = clutter[0]
+    cues = np.random.default_rng(1).exponential(20, (4, *mask.shape)).astype(np.float32)
+    square = cues[INTENSITY] ** 2 + cues[COLOUR]
+    rim = ndimage.minimum_filter(mask, 5, mode="nearest") == 0
+    blur = rim & (square < HALO**2 * ndimage.maximum_filter(square, 5, mode="nearest"))
+    assert 0 < (blur & (mask > 0)).sum() < (mask > 0).sum()
+    assert np.array_equal(without_halo(mask.copy(), cues), mask * ~blur)

@@ -99,8 +99,8 @@ def test_a_far_box_is_another_object():
     assert link(tracker, 0.1, (400, 50)) == [2]
 
 
-def test_history_gives_age_travel_and_score():
+def test_history_gives_age_and_travel():
     tracker = Linker()
     for t in np.linspace(5, 7, 21):
         link(tracker, t, (24 * t, 50), (300, 200), (500, 300), score=(0.8, 0.7, 0.2))
-    np.testing.assert_allclose(tracker.history.T, [[2, 2, 0.8], [2, 0, 0.7], [0, 0, 0]], atol=0.02)
+    np.testing.assert_allclose(tracker.history.T, [[2, 2], [2, 0], [0, 0]], atol=0.02)

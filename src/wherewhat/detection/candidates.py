@@ -22,7 +22,7 @@ share of that which no better box holds; greatest overlap with a better box."""
 
 @dataclass
 class Candidates:
-    """Boxes (n, 4), best first, their `evidence` (n, 5), and how many `pixels` a whole object there would cover."""
+    """Boxes (n, 4), best first, their `evidence` (n, 5), and the `pixels` of a whole object there."""
 
     xyxy: np.ndarray
     evidence: np.ndarray

@@ -60,4 +60,4 @@ class Settings:
         """HOG alone, searched everywhere, with none of our additions."""
         additions = ("motion_features", "collages", "size_prior", "box_regression", "fusion")
         plain = cls(overlap=0.75, cost=0.002, levels_per_octave=10, block=3, search_everywhere=True)
-        return replace(plain, **dict.fromkeys(additions, False))  # type: ignore[arg-type]
+        return replace(plain, **dict.fromkeys(additions, False))

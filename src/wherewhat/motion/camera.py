@@ -40,7 +40,7 @@ class Camera:
         if len(self._corners) < _LEAST_CORNERS:
             return
         guess = self._corners.copy() if self.shift is None else move_points(self._corners, self.shift)
-        found, seen, _ = cv2.calcOpticalFlowPyrLK(
+        found, status, _ = cv2.calcOpticalFlowPyrLK(
             expected[0].astype(np.uint8),
             planes[0],
             self._corners,
@@ -49,7 +49,7 @@ class Camera:
             maxLevel=2,
             flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
-        seen = seen.ravel() > 0
+        seen = status.ravel() > 0
         if seen.sum() < _LEAST_CORNERS:
             return
         shift, agree = cv2.estimateAffinePartial2D(

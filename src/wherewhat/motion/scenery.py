@@ -23,7 +23,7 @@ class Scenery:
     picture : (3, h, w) float32 Y, Cb, Cr.
     noise : (4, h, w) float32 mean square of each cue where there is no object.
     contrast : how far a typical object's pixels lie from the picture.
-    thickness : the width of a typical object's body.
+    thickness : how wide a typical object's body is.
     shadow : the darkest brightness ratio of hard cast shadows, or 1 if the scene has none.
     captions : (n, 4) boxes of burnt-in text that changes.
     """

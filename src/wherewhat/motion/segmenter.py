@@ -166,8 +166,8 @@ class Segmenter:
         seconds: float,
         held: np.ndarray | None,
     ) -> None:
-        roles = (classes >= cue.LIGHT).view(np.uint8)  # _CHANGED or _CLEAR
-        roles = cv2.morphologyEx(roles, cv2.MORPH_OPEN, square(3))
+        changed = (classes >= cue.LIGHT).view(np.uint8)  # _CHANGED or _CLEAR
+        roles = cv2.morphologyEx(changed, cv2.MORPH_OPEN, square(3))
         roles[cv2.dilate(covered & ~self._mask, square(5)) > 0] = _GHOST
         roles[cv2.dilate(self._mask, square(5)) > 0] = _COVERED
         _paint(roles, held, _HELD)

@@ -82,7 +82,7 @@ def _predict(
     # Not a comprehension: with one in this function, Numba drops the writes to `track.place`.
     usable = scores >= SURE
     for j in np.flatnonzero(~usable):
-        usable[j] = _stands_apart(j, xyxy, scores)
+        usable[j] = _stands_apart(int(j), xyxy, scores)
     for i, track in enumerate(tracks):
         for axis in range(2):
             track.place[axis] += track.velocity[axis] * elapsed

@@ -7,10 +7,11 @@ import numpy as np
 
 from wherewhat.detection.component import Component
 from wherewhat.detection.learning.calibration import fit_blob_weights, fit_candidate_weights
+from wherewhat.detection.learning.collages import collage, cut_out
 from wherewhat.detection.learning.crops import example_crops
 from wherewhat.detection.learning.examples import Snapshot, telling_labels
 from wherewhat.detection.learning.groups import is_group
-from wherewhat.detection.learning.lessons import Lesson, collage, cut_out, real_lesson
+from wherewhat.detection.learning.lessons import Lesson, real_lesson
 from wherewhat.detection.learning.regression import fit_regression
 from wherewhat.detection.learning.shapes import initial_components
 from wherewhat.detection.learning.training import Mapper, train

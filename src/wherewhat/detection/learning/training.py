@@ -60,8 +60,10 @@ def _refit(cost: float, seed: int, task: tuple[Component, np.ndarray, np.ndarray
     component, positives, kept, mined = task
     negatives = np.concatenate([kept, mined])
     if len(positives) < LEAST_POSITIVES:
+        component.weights = np.zeros_like(component.weights)
+        component.weights[-1] = -1  # With nothing to learn from, it must never fire.
         return negatives[:0]
-    # The same total cost however many examples there are, so short videos are not underfitted.
+    # Fewer examples each count for more, so that short videos are not underfitted.
     cost *= max(MOST_POSITIVES / 2 / len(positives), 1) ** 0.5
     component.weights = fit_svm(positives, negatives, component.weights, cost, np.random.default_rng(seed))
     scores = negatives @ component.weights
