@@ -14,6 +14,8 @@ from wherewhat.detection.prior import long_side
 from wherewhat.detection.settings import Settings
 
 LEAST_FILL = 0.15
+MOST_PLACES = 2500
+"""Past this, as when someone fills the view, the smallest sizes go unsearched, so no frame takes long."""
 PLACE, MIRROR, MOVES = 0, 1, 2
 """Columns of a table of poses: the place, whether mirrored, and each part's move, 0..8 in reading order."""
 AT_REST = 4
@@ -56,7 +58,11 @@ class Templates:
             return self.places(
                 picture, np.array([[0, 0, picture.shape[2], picture.shape[1]]], np.float32), blind=True
             )
-        return self.places(picture, blobs)
+        places, boxes = self.places(picture, blobs)
+        if len(places) > MOST_PLACES:
+            coarse = places[:, LEVEL] >= np.sort(places[:, LEVEL])[-MOST_PLACES]
+            return places[coarse], boxes[coarse]
+        return places, boxes
 
 
 @dataclass

@@ -78,6 +78,13 @@ def misfit(planes: np.ndarray, scenery: Scenery) -> float:
     return float((classes == cue.OBJECT).mean())
 
 
+def _unexplained_share(blobs: Blobs, scenery: Scenery) -> float:
+    """The share of the picture that has changed, less what is plainly someone close to the lens."""
+    shares = blobs.area / blobs.labels.size
+    crisp = (blobs.outline > 0.7) & (blobs.texture < 0.2) & (blobs.contrast > 0.4 * scenery.contrast)
+    return float(shares.sum() if shares.sum() > TOTAL_SHARE else shares[~crisp].sum())
+
+
 class Segmenter:
     """Segments the frames of one recording, in order."""
 
@@ -118,7 +125,7 @@ class Segmenter:
         lit = self._changes.light_stepped(planes, self._mask)
         if self._upset_since is None:
             self._held = held  # No boxes are found during an upheaval, so those from before it are kept.
-        upset = self._is_upset(float(blobs.area.sum()) / covered.size, lit, seconds)
+        upset = self._is_upset(_unexplained_share(blobs, scenery), lit, seconds)
         if upset:
             real[:] = False
             lit |= self._start_afresh(planes, seconds)

@@ -14,19 +14,22 @@ LEAST_EVIDENCE = 0.7
 """Log odds times seconds: a quarter of a second at a score of 0.95, or two seconds at 0.6."""
 LEAST_TRAVEL = 0.5
 """In widths of the object, or heights where that is less."""
-STATIONARY_SCORE = 0.85
-"""What never goes anywhere must look this much like an object."""
-TRAVELLING_SCORE = 0.6
+NEEDED_SCORES = (LEAST_TRAVEL, 2.5), (0.85, 0.4)
+"""By travel: the less far something goes, the more it must look like an object."""
 CLEAR_SHARE = 0.83
 SMOOTHING_SECONDS = 0.3
 _LEAST_SIDE = 12
 
 
-def has_travelled(xyxy: np.ndarray) -> bool:
-    """Whether boxes in order of time went somewhere. One that only swells or shrinks keeps a side."""
+def travel(xyxy: np.ndarray) -> float:
+    """How far boxes in order of time went, in widths. One that only swells or shrinks keeps a side."""
     smooth = median_filter(xyxy, (3, 1), mode="nearest")
     reach = np.minimum(np.ptp(smooth[:, :2], axis=0), np.ptp(smooth[:, 2:], axis=0))
-    return bool(np.hypot(*reach) >= LEAST_TRAVEL * max(np.median(sizes(xyxy), axis=0).min(), _LEAST_SIDE))
+    return float(np.hypot(*reach) / max(np.median(sizes(xyxy), axis=0).min(), _LEAST_SIDE))
+
+
+def has_travelled(xyxy: np.ndarray) -> bool:
+    return travel(xyxy) >= LEAST_TRAVEL
 
 
 def finished(track: Track) -> Track | None:
@@ -40,7 +43,7 @@ def finished(track: Track) -> Track | None:
         return None
     if logit(np.minimum(track.boxes.confidence[sure], 0.99)).sum() * period < LEAST_EVIDENCE:
         return None
-    if boxes.confidence.mean() < (TRAVELLING_SCORE if has_travelled(boxes.xyxy) else STATIONARY_SCORE):
+    if boxes.confidence.mean() < np.interp(travel(boxes.xyxy), *NEEDED_SCORES):
         return None
     return replace(track, boxes=_filled(_without_glimpses(boxes), period))
 

@@ -31,6 +31,8 @@ PERMANENCE = 4.0
 # Two chains are one object if, in TOGETHER of their common frames, one lies INSIDE the other (where
 # NESTED_SHARE of its life falls in that time) or their boxes MATCH.
 TOGETHER, INSIDE, NESTED_SHARE, MATCH = 0.75, 0.5, 0.8, 0.4
+MOST_LARGER = 6.0
+"""What is far smaller than a box that it lies in, like a walker before a bus, is an object of its own."""
 _END_BOXES = 240
 
 _TIME, _X, _Y, _VX, _VY, _LOG_W, _LOG_H, _BORDER = range(8)
@@ -157,6 +159,8 @@ def _never_apart(heavier: Boxes, lighter: Boxes) -> bool:
     if not len(during):
         return False
     ours, theirs = during.xyxy, heavier.at(during.frame)
+    if np.median(areas(theirs) / areas(ours)) > MOST_LARGER:
+        return False
     # One that also lives on its own may only have passed behind, so it must match the whole box.
     nested = len(during) >= NESTED_SHARE * len(lighter)
     compared = np.minimum(areas(ours), areas(theirs)) if nested else np.maximum(areas(ours), areas(theirs))
