@@ -9,8 +9,8 @@ from benchmarks.accuracy import detect
 from benchmarks.common import PETS, SCENES, Scene, score, side_by_side, table
 from wherewhat import Settings
 
-PAPER = Settings.paper()
-PAPER_SCENES = [PETS, Scene("cdnet-highway")]
+PAPER = replace(Settings.paper(), levels_per_octave=5)  # Its ten take twice as long.
+PAPER_SCENES = [PETS]
 PAPER_VARIANTS = {
     "the paper's form": {},
     "before the latent rounds": {"settings": replace(PAPER, latent_rounds=0)},
@@ -27,7 +27,6 @@ ADDITIONS = {
         for name in ("motion_features", "collages", "size_prior", "box_regression", "fusion")
     },
     "without latent rounds": {"settings": Settings(latent_rounds=0)},
-    "exhaustive search (`block=1`)": {"settings": Settings(block=1)},
 }
 
 

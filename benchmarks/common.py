@@ -6,11 +6,11 @@ import runpy
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
-
-import loky
 
 SHARED = Path(os.environ.get("WHEREWHAT_SHARED", "../shared"))
 FOOTAGE = SHARED / "data" / "footage"
@@ -75,7 +75,8 @@ def command(*arguments):
 
 def side_by_side(function, *columns):
     """`map` on every core, for figures that are not times."""
-    return list(loky.get_reusable_executor().map(function, *columns))
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(function, *columns))
 
 
 def table(title, header, rows):

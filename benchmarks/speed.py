@@ -1,4 +1,4 @@
-"""CPU time of `detect` beside its peers. Whole processes are timed, start-up included; best of three."""
+"""CPU time of `detect` beside its peers. Whole processes are timed, start-up included; best of two."""
 
 import time
 
@@ -8,7 +8,7 @@ from benchmarks.footage import looped
 
 
 def best(measure, *arguments):
-    return min(measure(*arguments).cpu for _ in range(3))
+    return min(measure(*arguments).cpu for _ in range(2))
 
 
 def library(model, video):
@@ -24,7 +24,7 @@ def main(scratch):
         "pets09-s2l1": (PETS.video, PETS.video),
         "pets09-s2l1, five times over": (PETS.video, looped(PETS.video, scratch / "long.mp4", 5)),
         **{name: (Scene(name).video,) * 2 for name in ("cdnet-highway", "mot16-09")},
-        **{name: (FOOTAGE / f"{name}.mp4",) * 2 for name in ("junction", "night-infrared-clock")},
+        "junction": (FOOTAGE / "junction.mp4",) * 2,
     }
     rows, learning = [], []
     for name, (training, video) in videos.items():

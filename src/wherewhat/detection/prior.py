@@ -4,6 +4,8 @@ import numpy as np
 
 from wherewhat.compiled import kernel
 
+REACHED_SHARE = 0.9
+"""Templates, and without a prior the smallest size searched, reach this share of the labels."""
 _TRIALS = 300
 _CLOSE = 0.12
 _DEEPEST = 0.3
@@ -19,7 +21,9 @@ def fit_sizes(xyxy: np.ndarray, size: np.ndarray, by_place: bool, random: np.ran
     least, most = np.quantile(size, [0.02, 0.98]) * [0.75, 1.5]
     least = max(least, _DEEPEST * np.median(size))
     if not by_place:
-        return np.array([np.median(size), 0, 0, np.inf, least, most], np.float32)
+        return np.array(
+            [np.median(size), 0, 0, np.inf, np.quantile(size, 1 - REACHED_SHARE), most], np.float32
+        )
     design = np.c_[np.ones(len(xyxy)), (xyxy[:, 0] + xyxy[:, 2]) / 2, xyxy[:, 3]].astype(np.float64)
 
     def misses(plane: np.ndarray) -> np.ndarray:

@@ -36,7 +36,9 @@ def gather_snapshots(
     ]
     # However many of this order are taken, they lie evenly over the whole.
     order = np.argsort((np.arange(len(stretches)) + 1) * _GOLDEN % 1)
-    each = partial(_watch_stretch, scenery, labels, 2 * SNAPSHOTS // max(min(len(stretches), STRETCHES), 1))
+    each = partial(
+        _watch_stretch, scenery, labels, round(1.5 * SNAPSHOTS / np.clip(len(stretches), 1, STRETCHES))
+    )
     watched = workers.threads(partial(or_fault, each), (stretches[i] for i in order), _WATCHING_THREADS)
     snapshots: list[Snapshot] = []
     faults = []

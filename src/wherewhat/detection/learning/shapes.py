@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from wherewhat.boxes import areas, sizes
 from wherewhat.detection.component import Component
-from wherewhat.detection.prior import fit_sizes, long_side
+from wherewhat.detection.prior import REACHED_SHARE, fit_sizes, long_side
 from wherewhat.detection.settings import Settings
 
 LEAST_SHARE = 0.1
@@ -13,7 +13,6 @@ MOST_COMPONENTS = 4
 REACH = 0.3
 """A box belongs to a peak whose log aspect ratio is within this of its own."""
 SMOOTHING = 0.12
-REACHED_SHARE = 0.9
 SMALLEST_CELL = 4.0
 FEWEST_CELLS, MOST_CELLS = 14, 24
 _BIN = 0.025

@@ -36,7 +36,8 @@ def train(
     """Fit the components' weights in place. Return how many positives chose each."""
     negatives = [np.zeros((0, len(c.weights)), np.float32) for c in components]
     rounds = settings.latent_rounds + 1
-    quota = max(MOST_NEGATIVES // (2 * len(lessons)), 2)
+    most = MOST_NEGATIVES // max(len(components), 2)
+    quota = max(most // len(lessons), 2)
     for latent_round in range(rounds):
         templates = Templates(components, settings)
         positives = gather(mapper(partial(_positives, templates, latent_round > 0), lessons), MOST_POSITIVES)
@@ -48,14 +49,16 @@ def train(
             progress("Learning", latent_round + max(mining_round, 0) / settings.mining_rounds, rounds)
             share = lessons[mining_round % settings.mining_rounds :: settings.mining_rounds]
             mine = partial(_hard_negatives, Templates(components, settings), quota * settings.mining_rounds)
-            mined = gather(mapper(mine, share), MOST_NEGATIVES // 2)
-            fit = partial(_refit, settings.cost, int(random.integers(2**31)))
+            mined = gather(mapper(mine, share), most)
+            fit = partial(_refit, settings.cost, most, int(random.integers(2**31)))
             negatives = list(mapper(fit, zip(components, positives, negatives, mined, strict=True)))
     progress("Learning", rounds, rounds)
     return [len(features) for features in positives]
 
 
-def _refit(cost: float, seed: int, task: tuple[Component, np.ndarray, np.ndarray, np.ndarray]) -> np.ndarray:
+def _refit(
+    cost: float, most: int, seed: int, task: tuple[Component, np.ndarray, np.ndarray, np.ndarray]
+) -> np.ndarray:
     """Fit one component, and return the negatives that are worth keeping for its next fit."""
     component, positives, kept, mined = task
     negatives = np.concatenate([kept, mined])
@@ -67,7 +70,7 @@ def _refit(cost: float, seed: int, task: tuple[Component, np.ndarray, np.ndarray
     cost *= max(MOST_POSITIVES / 2 / len(positives), 1) ** 0.5
     component.weights = fit_svm(positives, negatives, component.weights, cost, np.random.default_rng(seed))
     scores = negatives @ component.weights
-    hardest = np.argsort(-scores, kind="stable")[: MOST_NEGATIVES // 2]
+    hardest = np.argsort(-scores, kind="stable")[:most]
     return negatives[hardest[scores[hardest] > -1.1]]
 
 
