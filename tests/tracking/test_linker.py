@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from wherewhat.tracking import Linker, linker
+from wherewhat.boxes import Boxes, clipped
+from wherewhat.tracking import Fragments, Joiner, Linker, linker
 from wherewhat.tracking.looks import LOOK_SIZE
 
 
@@ -104,3 +105,20 @@ def test_history_gives_age_and_travel():
     for t in np.linspace(5, 7, 21):
         link(tracker, t, (24 * t, 50), (300, 200), (500, 300), score=(0.8, 0.7, 0.2))
     np.testing.assert_allclose(tracker.history.T, [[2, 2], [2, 0], [0, 0]], atol=0.02)
+
+
+def test_one_who_comes_in_where_another_just_left_is_not_that_one():
+    size, fps = (200, 100), 10
+    lefts = [*range(60, -20, -4), *range(-16, 64, 4)]
+    linker, fragments = Linker(size), Fragments(size)
+    for frame, left in enumerate(lefts):
+        xyxy, look = (
+            clipped(np.float32([[left, 20, left + 20, 70]]), size),
+            np.zeros((1, LOOK_SIZE), np.float32),
+        )
+        identity = linker.link(xyxy, np.ones(1), look, frame / fps)
+        boxes = Boxes(xyxy, 0.99, frame, frame / fps, identity)
+        fragments.add(boxes, look, lambda *_: np.zeros((8, 8, 3), np.uint8))
+    leaving, entering = Joiner(size).add(fragments.tracks(), np.inf)
+    assert (leaving.boxes.frame[0], entering.boxes.frame[-1]) == (0, len(lefts) - 1)
+    assert abs(leaving.boxes.frame[-1] - 20) <= 3

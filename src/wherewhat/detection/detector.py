@@ -41,7 +41,7 @@ class Detector:
 
     def __init__(self, model: "Model", size: tuple[int, int], scenery: Scenery) -> None:
         self._model, self._size = model, size
-        self._segmenter, self._linker = Segmenter(scenery), Linker()
+        self._segmenter, self._linker = Segmenter(scenery), Linker(scenery.size)
         self._numbers = count()
         self._held = np.zeros((0, 4), np.float32)
 

@@ -12,8 +12,8 @@ from wherewhat.tracking.linker import SURE, unlike_shapes
 GAPS = (0.5, 1.5, 4.0, 30.0)
 """Seconds. Short gaps are closed first, so that longer ones are judged on better evidence."""
 OVERLAP_SECONDS = 0.6
-BORDER_GAP = 1.0
-"""What left by the border and is back later than this counts as new."""
+BORDER_GAP, TURN_SPEED = 1.0, 0.25
+"""What left by the border counts as new if it is back later than this, or heading the other way."""
 REACH = 2.0
 """A gap is at most this many times as long as the briefer side was seen, unless the object stayed put."""
 
@@ -185,6 +185,7 @@ def _gains(tails: np.ndarray, heads: np.ndarray, unlike: np.ndarray, weight: np.
     # Something well seen does not vanish in the middle of the picture while its like appears beside it.
     at_border = np.maximum(tails[:, _BORDER], heads[:, _BORDER])
     cost -= PERMANENCE * (1 - at_border) * np.minimum(weight, 1) * np.exp(-np.abs(gap) / GAPS[0])
-    left = (at_border > 0) & (gap > BORDER_GAP)
+    out, back = tails[:, _VX : _VY + 1] / size, heads[:, _VX : _VY + 1] / size
+    left = (at_border > 0) & ((gap > BORDER_GAP) | ((out * back).sum(1) < -(TURN_SPEED**2)))
     stayed = ((step**2).sum(1) < 0.5**2) & (weight > 1)
     return np.where(left | ((gap > GAPS[0] + REACH * weight) & ~stayed), 0, np.maximum(GATE - cost, 0))

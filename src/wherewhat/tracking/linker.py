@@ -10,6 +10,9 @@ from wherewhat.tracking.looks import LOOK_SIZE, unlikeness
 
 PATIENCE_SECONDS = 1.0
 """A track that is not seen for this long ends; the second pass may join it to a later one."""
+LEFT_SHARE, BORDER_PATIENCE_SECONDS = 0.35, 0.2
+"""At the border, a track ends once only this share of it is in view, or after this long unseen.
+Otherwise the next object to come in there would take its identity."""
 SURE = 0.5
 LEAST_SCORE = 0.1
 """Boxes between this and SURE continue a track but start none."""
@@ -27,7 +30,7 @@ WEAK = 3.0
 Number = TypeVar("Number", float, np.ndarray)
 TRACK = np.dtype(
     [
-        *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin")),
+        *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin", "whole")),
         # Both axes share one Kalman covariance: of place, of place with velocity, and of velocity.
         *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel")),
         ("hits", "i8"),
@@ -38,7 +41,7 @@ TRACK = np.dtype(
 
 
 class Linker:
-    """Gives identities to the boxes of successive frames.
+    """Gives identities to the boxes of successive frames. Given their `size`, it sees objects leave.
 
     Attributes
     ----------
@@ -46,7 +49,8 @@ class Linker:
         from its start in sizes. Both are 0 for a box without a track.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, size: tuple[int, int] | None = None) -> None:
+        self._size = size
         self._tracks = np.zeros(0, TRACK)
         self._seconds = 0.0
         self._started = 0
@@ -70,6 +74,8 @@ class Linker:
             self._started += count
         self._tracks, self._seconds = tracks, seconds
         identities, self.history = _correct(tracks, owners, xyxy, looks, seconds)
+        if self._size:
+            _end_leavers(tracks, owners, xyxy, *self._size)
         return identities
 
 
@@ -154,3 +160,20 @@ def _correct(
         track.seen, identities[j] = seconds, track.identity
         history[0, j], history[1, j] = seconds - track.born, track.travel
     return identities, history
+
+
+@kernel
+def _end_leavers(tracks: np.ndarray, owners: np.ndarray, xyxy: np.ndarray, width: int, height: int) -> None:
+    """Shorten the wait for tracks at the border, by dating their last sighting back."""
+    for j in np.flatnonzero(owners >= 0):
+        track = tracks[owners[j]]
+        left, top, right, bottom = xyxy[j]
+        cut_across, cut_down = left <= 1 or right >= width - 1, top <= 1 or bottom >= height - 1
+        if not cut_across:
+            track.whole[0] = right - left
+        if not cut_down:
+            track.whole[1] = bottom - top
+        if right - left < LEFT_SHARE * track.whole[0] or bottom - top < LEFT_SHARE * track.whole[1]:
+            track.seen = -np.inf
+        elif cut_across or cut_down:
+            track.seen -= PATIENCE_SECONDS - BORDER_PATIENCE_SECONDS
