@@ -5,7 +5,6 @@ import os
 import runpy
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -59,14 +58,20 @@ class Cost:
     memory: float
 
 
+# A process inherits its parent's peak memory, so a small one stands between this and the one measured.
+_STOPWATCH = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def cost_of(*arguments):
     """Run Python with these arguments in a new process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{arguments} failed with status {os.waitstatus_to_exitcode(status)}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    line = [sys.executable, "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
+    return Cost(*map(float, subprocess.check_output(line).split()))
 
 
 def command(*arguments):

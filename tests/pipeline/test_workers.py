@@ -8,6 +8,7 @@ import pytest
 from pipeline.clips import python, tables
 
 import wherewhat
+from wherewhat.motion import units
 from wherewhat.pipeline.faults import CRASH
 from wherewhat.pipeline.workers import Workers
 
@@ -24,6 +25,32 @@ with Workers(2) as workers:
 
 def test_two_processes_give_the_tables_of_one(parts, parts_tables, street_model, tmp_path):
     assert tables(wherewhat.run(parts, tmp_path, model=street_model, jobs=2).folder) == parts_tables
+
+
+def test_two_units_on_threads_give_the_tables_of_one_core(street_video, street_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(units, "UNIT_FRAMES", 30)
+    one, two = (
+        tables(
+            wherewhat.run(
+                street_video, tmp_path / f"{n}", model=street_model, frames=slice(60), jobs=n
+            ).folder
+        )
+        for n in (1, 2)
+    )
+    assert one == two
+
+
+def test_tasks_on_threads_end_once_their_results_are_not_wanted():
+    def work(endless):
+        while endless:
+            workers.check_wanted()
+            time.sleep(0.01)
+        return "done"
+
+    with Workers(2) as workers:
+        results = workers.threads(work, [False, True])
+        assert next(results) == "done"
+        results.close()
 
 
 def test_a_task_that_kills_its_process_spares_the_others():

@@ -20,6 +20,7 @@ AMONG_OTHERS = 0.95
 """However sure a template is, a box that no blob confirms may be off."""
 BLOB_TRUST = 0.9
 SOLID_DOUBT = 2.5
+"""Taken from the log odds of a candidate that would split a solid blob."""
 SPARE_ODDS = 0.3
 """Of a further candidate in a blob that one candidate already accounts for."""
 

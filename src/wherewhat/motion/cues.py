@@ -16,7 +16,6 @@ BLACK = 8.0
 """Added to brightness before a ratio is taken, since near black a ratio is only noise."""
 
 REGION_SIDE = 7
-LEAST_CONTRAST = 60.0
 DEVIATIONS = np.array([4.0, 4.0, 3.5, 3.5], np.float32)
 """A cue fires this many times above its own noise at that pixel..."""
 CONTRAST_SHARES = np.array([0.17, 0.17, 0.11, 0.22], np.float32)
@@ -26,6 +25,8 @@ LEAST_LEVELS = np.array([3.0, 3.0, 6.0, 3.0], np.float32)
 MOST_SHARES = np.array([2.0, 0.55, 0.3, 2.0], np.float32)
 """However restless a pixel, a cue fires at this share of the contrast. Otherwise a place that is
 always busy would pass for a noisy one, and go blind."""
+LEAST_CONTRAST = 60.0
+"""For those ceilings, so that noise taken for the typical object cannot lower them."""
 QUIET_THIRD = np.array([0.19, 0.19, 0.4, 0.4], np.float32)
 """A third of each cue's squares lie below this share of their mean, if the noise is Gaussian."""
 NOISE_CLIP = 6.0

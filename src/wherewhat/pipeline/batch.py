@@ -30,8 +30,12 @@ def scan_entries(
         progress("Scanning", done + frames, total)
 
     here = partial(scan_unit, scan, tick)
-    anywhere = here if workers.in_process(sum(to_do)) else partial(scan_unit, scan, None)
-    fresh = workers.map(anywhere, compress(tasks, to_do))
+    if workers.on_threads(sum(to_do)):
+        beside = partial(or_fault, partial(scan_unit, scan, workers.check_wanted))
+        fresh = workers.threads(beside, compress(tasks, to_do))
+    else:
+        anywhere = here if workers.in_process(sum(to_do)) else partial(scan_unit, scan, None)
+        fresh = workers.map(anywhere, compress(tasks, to_do))
 
     def all_findings() -> Iterator[Findings]:
         nonlocal done

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
@@ -21,6 +21,7 @@ import wherewhat
 from wherewhat.errors import UsageError, WorkerError
 from wherewhat.pipeline.faults import CRASH, Fault, Result, Task, or_fault
 
+_FEW_TASKS = 2
 _CONNECT_SECONDS = 15
 _WAIT_FOR_WORKER_SECONDS = 3600
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
@@ -35,6 +36,7 @@ class Workers:
         self.jobs, self._cluster = jobs or loky.cpu_count(), cluster
         self._exit = ExitStack()
         self._pool: Any = None
+        self._abandoned = threading.Event()
 
     def __enter__(self) -> Self:
         if self._cluster:
@@ -71,7 +73,20 @@ class Workers:
         """Run tasks that share large arrays on local threads."""
         count = min(self.jobs, most)
         with ThreadPoolExecutor(count) as pool:
-            yield from _in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * count)
+            self._abandoned.clear()
+            try:
+                yield from _in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * count)
+            finally:
+                self._abandoned.set()
+
+    def check_wanted(self, _: object = None) -> None:
+        """A long task on a thread calls this now and then, so that Ctrl-C need not wait for its end."""
+        if self._abandoned.is_set():
+            raise CancelledError
+
+    def on_threads(self, count: int) -> bool:
+        """Whether this many tasks are too few to repay the start of a process for each core."""
+        return not self._cluster and not self.in_process(count) and count <= _FEW_TASKS
 
     def _on_cores(self, function: Callable[[Task], Any], tasks: Iterator[Task]) -> Iterator[Any]:
         def submit(task: Task) -> Any:

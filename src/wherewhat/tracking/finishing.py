@@ -14,9 +14,10 @@ LEAST_EVIDENCE = 0.7
 """Log odds times seconds: a quarter of a second at a score of 0.95, or two seconds at 0.6."""
 LEAST_TRAVEL = 0.5
 """In widths of the object, or heights where that is less."""
-NEEDED_SCORES = (LEAST_TRAVEL, 2.5), (0.85, 0.4)
+NEEDED_SCORES = (LEAST_TRAVEL, 1.5, 2.5), (0.85, 0.6, 0.35)
 """By travel: the less far something goes, the more it must look like an object."""
 CLEAR_SHARE = 0.83
+"""A box is a clear view if it has this share of its track's better scores."""
 SMOOTHING_SECONDS = 0.3
 _LEAST_SIDE = 12
 
@@ -39,11 +40,12 @@ def finished(track: Track) -> Track | None:
         return None
     boxes = track.boxes[sure[0] : sure[-1] + 1]
     period = np.ptp(boxes.seconds) / np.ptp(boxes.frame)
-    if len(sure) * period < LEAST_SECONDS or len(sure) < 0.25 * (np.ptp(boxes.frame) + 1):
+    if len(sure) * period < LEAST_SECONDS or len(boxes) < 0.25 * (np.ptp(boxes.frame) + 1):
         return None
-    if logit(np.minimum(track.boxes.confidence[sure], 0.99)).sum() * period < LEAST_EVIDENCE:
-        return None
-    if boxes.confidence.mean() < np.interp(travel(boxes.xyxy), *NEEDED_SCORES):
+    needed = float(np.interp(travel(boxes.xyxy), *NEEDED_SCORES))
+    # Going far is evidence too: what a track needs less than even odds, each sure sighting counts more.
+    odds = logit(np.minimum(track.boxes.confidence[sure], 0.99)) - min(logit(needed), 0)
+    if boxes.confidence.mean() < needed or odds.sum() * period < LEAST_EVIDENCE:
         return None
     return replace(track, boxes=_filled(_without_glimpses(boxes), period))
 

@@ -10,9 +10,9 @@ from wherewhat.tracking.looks import LOOK_SIZE, unlikeness
 
 PATIENCE_SECONDS = 1.0
 """A track that is not seen for this long ends; the second pass may join it to a later one."""
-LEFT_SHARE, BORDER_PATIENCE_SECONDS = 0.35, 0.2
-"""At the border, a track ends once only this share of it is in view, or after this long unseen.
-Otherwise the next object to come in there would take its identity."""
+LEFT_SHARE, REGROWTH, BORDER_PATIENCE_SECONDS = 0.35, 1.8, 0.2
+"""Once only this share of an object is in view, its box may not grow back by more than this, and at
+the border it is awaited only this long. Otherwise the next to come in there would take its identity."""
 SURE = 0.5
 LEAST_SCORE = 0.1
 """Boxes between this and SURE continue a track but start none."""
@@ -23,6 +23,8 @@ INSIDE = 0.6
 JITTER = 0.12
 FIRST_SPEED = 4.0
 AGILITY = 1.0
+
+# The terms of a link's log odds.
 GATE = 7.0
 LOOK_WEIGHT = 1.5
 WEAK = 3.0
@@ -32,7 +34,7 @@ TRACK = np.dtype(
     [
         *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin", "whole")),
         # Both axes share one Kalman covariance: of place, of place with velocity, and of velocity.
-        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel")),
+        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel", "sliver")),
         ("hits", "i8"),
         ("identity", "i8"),
         ("look", "f8", LOOK_SIZE),
@@ -99,6 +101,8 @@ def _predict(
         for j in np.flatnonzero(usable):
             left, top, right, bottom = xyxy[j]
             width, height = max(right - left, 0.5), max(bottom - top, 0.5)
+            if track.sliver and width * height > REGROWTH * track.sliver:
+                continue
             area = max(np.exp(track.log_size[0] + track.log_size[1]), width * height)
             miss = ((left + right) / 2 - track.place[0]) ** 2 + ((top + bottom) / 2 - track.place[1]) ** 2
             reshape = unlike_shapes(np.log(width) - track.log_size[0], np.log(height) - track.log_size[1])
@@ -164,7 +168,7 @@ def _correct(
 
 @kernel
 def _end_leavers(tracks: np.ndarray, owners: np.ndarray, xyxy: np.ndarray, width: int, height: int) -> None:
-    """Shorten the wait for tracks at the border, by dating their last sighting back."""
+    """Note the least `sliver` of each leaver, and shorten the wait by dating its sighting back."""
     for j in np.flatnonzero(owners >= 0):
         track = tracks[owners[j]]
         left, top, right, bottom = xyxy[j]
@@ -174,6 +178,7 @@ def _end_leavers(tracks: np.ndarray, owners: np.ndarray, xyxy: np.ndarray, width
         if not cut_down:
             track.whole[1] = bottom - top
         if right - left < LEFT_SHARE * track.whole[0] or bottom - top < LEFT_SHARE * track.whole[1]:
-            track.seen = -np.inf
-        elif cut_across or cut_down:
+            area = max(right - left, 1) * max(bottom - top, 1)
+            track.sliver = min(track.sliver, area) if track.sliver else area
+        if cut_across or cut_down:
             track.seen -= PATIENCE_SECONDS - BORDER_PATIENCE_SECONDS

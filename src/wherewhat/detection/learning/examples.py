@@ -15,10 +15,14 @@ NOISE, DOUBTFUL, OBJECT, WHOLE = range(4)
 
 LEAST_SIGHTINGS = 4
 STEADY = 0.2
+"""A whole object's sides lie within this log ratio of those in the frames around it."""
 RARE_SECONDS = 0.3
+"""Frames further apart than this are rare."""
 LINE = 4
+"""Working pixels."""
 ATTACHED_RATIO = 8
 FAINT = 0.25
+"""An outline with less than this share of the typical contrast."""
 
 
 @dataclass

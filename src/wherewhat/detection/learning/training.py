@@ -16,6 +16,7 @@ from wherewhat.detection.settings import Settings
 from wherewhat.progress import Progress
 
 LEAST_OVERLAP = 0.5
+"""A label that no root overlaps this much gives no positive."""
 NEGATIVE_OVERLAP = 0.4
 MOST_POSITIVES = 2500
 MOST_NEGATIVES = 6000
