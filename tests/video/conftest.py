@@ -53,7 +53,7 @@ class Films:
             sound = file.add_stream("pcm_s16le", 8000, layout="mono") if sound_seconds else None
             if pictures:
                 stream = file.add_stream(codec, fps, options, pix_fmt=pix_fmt)
-                stream.height, stream.width = pictures[0].shape[:2]
+                stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
                 stream.codec_context.thread_count = 1
                 if prepare:
                     prepare(stream)

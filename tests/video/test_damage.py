@@ -1,5 +1,6 @@
 import socket
 
+import av
 import numpy as np
 import pytest
 
@@ -131,3 +132,13 @@ def test_playlists_are_not_followed(films, name, text):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = tmp_path / "a.avi"
+    with av.open(path, "w") as file:
+        file.metadata["title"] = "Cafe"
+        stream = file.add_stream("mpeg4", 10, width=32, height=32)
+        file.mux(stream.encode(av.VideoFrame(32, 32)) + stream.encode())
+    path.write_bytes(path.read_bytes().replace(b"Cafe", b"Caf\xe9"))
+    assert probe(path).status == "complete"

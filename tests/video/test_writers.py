@@ -17,7 +17,8 @@ def test_a_video_keeps_pictures_and_times_and_pads_odd_sides(films):
     np.testing.assert_allclose([frame.seconds + 7 for frame in frames], times)
     assert np.abs(frames[0].rgb().astype(int) - films.picture(0)).mean() < 4
     with av.open(f"file:{path}") as file:
-        assert (file.streams[0].codec.name, file.streams[0].format.name) == ("h264", "yuv420p")
+        decoder = file.streams[0].codec_context
+        assert (decoder.name, decoder.format.name) == ("h264", "yuv420p")
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 

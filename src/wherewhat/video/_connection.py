@@ -75,7 +75,6 @@ class Connection:
             format=layout,
             container_options=options | _QUICK_START,
             timeout=self._timeout,
-            metadata_errors="replace",
         )
         # Some cameras give their endless MJPEG a huge length.
         self.finite = not layout and file.format.name != "mpjpeg" and bool(file.size)

@@ -23,9 +23,7 @@ class Container:
 
     def __init__(self, path: Path | str, opened: InputContainer | None = None) -> None:
         try:
-            self.file: InputContainer = opened or av.open(
-                f"file:{path}", container_options=_OPTIONS, metadata_errors="replace"
-            )
+            self.file: InputContainer = opened or av.open(f"file:{path}", container_options=_OPTIONS)
         except (av.FFmpegError, OSError) as error:
             raise VideoError(f"{path}: {_why_unopened(Path(path))}") from error
         streams = [s for s in self.file.streams.video if not s.disposition & Disposition.attached_pic]
@@ -37,7 +35,7 @@ class Container:
                 if streams
                 else f"{path}: holds no video, only sound or other data. Choose a file with pictures."
             )
-        self.stream = max(decodable, key=lambda stream: stream.width * stream.height)
+        self.stream = max(decodable, key=lambda each: each.codec_context.width * each.codec_context.height)
         self.decoder = self.stream.codec_context
         self.decoder.thread_count = 1
         self.decoder.options = {"max_pixels": str(MAX_SIDE**2)}

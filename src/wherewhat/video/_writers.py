@@ -75,10 +75,10 @@ def write_video(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
     with _output(path, "mp4", {"movflags": "+faststart"}) as file:
         options = {"preset": "veryfast", "crf": "23", "bf": "0"}
         stream = file.add_stream("libx264", _rate(fps), options, pix_fmt="yuv420p")
-        stream.width, stream.height = width + width % 2, height + height % 2
+        coder = stream.codec_context
+        coder.width, coder.height = width + width % 2, height + height % 2
         # Untagged, browsers would take OpenCV's BT.601 for BT.709 in large pictures.
-        stream.codec_context.colorspace = Colorspace.ITU601
-        stream.codec_context.color_range = ColorRange.MPEG
+        coder.colorspace, coder.color_range = Colorspace.ITU601, ColorRange.MPEG
         yield from _filled(path, Writer(file, stream, (height, width, 3), fps, 90_000, convert))
 
 
@@ -96,7 +96,7 @@ def write_masks(path: str | Path, size: Size, fps: float, growing: bool = False)
     options = {"flush_packets": "1", "cluster_time_limit": "1000"} if growing else {}
     with _output(path, "matroska", options, growing) as file:
         stream = file.add_stream("ffv1", _rate(fps), pix_fmt="gray")
-        stream.width, stream.height = width, height
+        stream.codec_context.width, stream.codec_context.height = width, height
         yield from _filled(path, Writer(file, stream, (height, width), fps, 1000, convert))
 
 
