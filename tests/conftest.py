@@ -1,11 +1,16 @@
-"""What several groups of tests share: one small street, its video and a model learned on it."""
+"""What several groups of tests share: the command line, and one small street with its video and model."""
 
+import re
+import shlex
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import wherewhat
+from wherewhat.cli import main
 from wherewhat.synthetic import street
 
 # No deadline, since the first example of a test may have to wait for the compiler.
@@ -18,6 +23,49 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch, capfd):
+    """Call the command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("wherewhat.cli.showing._LOG_SECONDS", float("inf"))
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["wherewhat", *shlex.split(line, comments=True)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Outcome(ending.value.code or 0, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def follow_page(shell):
+    """Do what a page of the manual says: save each block that has a title, and run each `sh` block."""
+
+    def follow(name):
+        page = (Path(__file__).parents[1] / "docs" / name).read_text()
+        outcomes = []
+        for language, title, text in re.findall(
+            r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', page, re.M | re.S
+        ):
+            if title:
+                Path(title).write_text(text)
+            elif language == "sh":
+                for line in text.replace("\\\n", " ").splitlines():
+                    outcomes.append(shell(line.removeprefix("wherewhat ")))
+                    assert outcomes[-1].status == 0, (line, outcomes[-1].err)
+        assert outcomes
+        return outcomes
+
+    return follow
 
 
 @pytest.fixture(scope="session")

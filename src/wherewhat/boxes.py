@@ -1,4 +1,4 @@
-"""The shared types: boxes as parallel arrays, and a track."""
+"""The shared types: boxes as parallel arrays, a track and an incident."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -108,6 +108,21 @@ class Track:
     boxes: Boxes
     descriptor: np.ndarray
     thumbnail: bytes
+
+
+@dataclass
+class Incident:
+    """Something was "left" or "taken" at `xyxy`, and stayed so from `start` to `end`, in seconds.
+
+    `thumbnail` is a JPEG file of the thing, and `track` the number of whoever did it, if that is known.
+    """
+
+    kind: str
+    start: float
+    end: float
+    xyxy: np.ndarray
+    thumbnail: bytes
+    track: int | None = None
 
 
 def sizes(xyxy: np.ndarray) -> np.ndarray:

@@ -70,7 +70,7 @@ def find_inputs(paths: Paths, frames: slice | None = None, fps: float | None = N
         raise UsageError(f"{len(found):,} recordings were given. Give at most {MOST_INPUTS:,} at a time.")
     reading = frames.start, frames.stop, fps
     return [
-        Input(str(path), path.absolute(), *reading, _fingerprint(path, reading)) for path in found.values()
+        Input(str(path), path.absolute(), *reading, fingerprint(path, reading)) for path in found.values()
     ]
 
 
@@ -104,13 +104,15 @@ def _natural(name: str) -> list[tuple[int, str]]:
     return [*parts, (-2, name)]  # Ties must not be left to the order in which the disk lists them.
 
 
-def _fingerprint(path: Path, reading: object) -> str:
+def fingerprint(path: Path, reading: object = None, dated: bool = True) -> str:
+    """A text that changes with the recording. Unless `dated`, a copy under any name has the same."""
     digest = hashlib.sha256(repr(reading).encode())
     try:
         for file in sorted(path.iterdir()) if path.is_dir() else [path]:
             if file is path or file.suffix.lower() in IMAGE_ENDINGS:
                 status = file.stat()
-                digest.update(repr((file.name, status.st_size, status.st_mtime_ns)).encode())
+                facts = (file.name, status.st_size, status.st_mtime_ns) if dated else status.st_size
+                digest.update(repr(facts).encode())
         if path.is_file():
             with path.open("rb") as content:
                 digest.update(content.read(65536))

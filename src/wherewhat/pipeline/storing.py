@@ -8,6 +8,7 @@ from wherewhat.detection import Model
 from wherewhat.pipeline.batch import scan_entries
 from wherewhat.pipeline.catalogue import Entry, FileResult
 from wherewhat.pipeline.clock import seconds_between
+from wherewhat.pipeline.reopening import source_of
 from wherewhat.pipeline.saved_work import SavedWork, WorkFolder
 from wherewhat.pipeline.scanning import follow_objects, only_read
 from wherewhat.pipeline.sequence import Found, Sequence
@@ -39,6 +40,7 @@ def store_camera(
     carried_on = start
     for entry, units, result in scan_entries(scan, camera, workers, progress, saved):
         file = store.add_file(entry.source.name, *entry.size, entry.fps, number)
+        store.set_source(file, source_of(entry.source))
         for findings in units:
             keep(sequence.add(file, entry, findings))
             for interval in findings.observed:

@@ -69,6 +69,23 @@ class Store:
         """Columns: file, seconds, kind."""
         return self._table("changes", "file, seconds", {"file": int, "seconds": float, "kind": str})
 
+    def incidents(self) -> pl.DataFrame:
+        """Columns: incident, file, kind ("left" or "taken"), track, start, end, left, top, right, bottom.
+
+        `track` did it, and may be null. The place stayed so until `end`, counted from the start of `file`.
+        """
+        columns = {"incident": int, "file": int, "kind": str, "track": int}
+        columns |= dict.fromkeys(("start", "end", "left", "top", "right", "bottom"), float)
+        return self._table("incidents", "incident", columns)
+
+    def incident_thumbnail(self, incident: int) -> bytes:
+        """A JPEG file of what was left or taken."""
+        return self._value("SELECT thumbnail FROM incidents WHERE incident = ?", int(incident))
+
+    def source(self, file: int) -> dict[str, Any] | None:
+        """What it takes to open the file's recording again, or None for a stream or an unreadable file."""
+        return self._json("a file's source", "SELECT source FROM files WHERE file = ?", int(file))
+
     def boxes(self, file: int | None = None, batch: int = 65536) -> Iterator[tuple[int, Boxes]]:
         """Yield a file's number and about `batch` of its boxes, in order of file, track and frame.
 
@@ -106,10 +123,13 @@ class Store:
 
     def info(self, key: str) -> Any:
         """The value that was set under this key, or None."""
+        return self._json(f"the entry {key!r}", "SELECT json FROM info WHERE key = ?", key)
+
+    def _json(self, what: str, query: str, key: int | str) -> Any:
         try:
-            return json.loads(self._value("SELECT json FROM info WHERE key = ?", key) or "null")
+            return json.loads(self._value(query, key) or "null")
         except ValueError as error:
-            raise self._damaged(f"the entry {key!r}") from error
+            raise self._damaged(what) from error
 
     def _check_format(self) -> None:
         if self._value("PRAGMA application_id") != schema.APPLICATION_ID:

@@ -24,7 +24,7 @@ PRAGMA user_version = {VERSION};
 CREATE TABLE info (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, name TEXT NOT NULL, width INTEGER, height INTEGER, fps REAL,
-    camera INTEGER, clock TEXT,
+    camera INTEGER, clock TEXT, source TEXT,
     status TEXT NOT NULL DEFAULT 'partial', seconds REAL NOT NULL DEFAULT 0,
     frames INTEGER NOT NULL DEFAULT 0, notes TEXT NOT NULL DEFAULT '[]'
 );
@@ -46,4 +46,9 @@ CREATE TABLE boxes (
     crc32 INTEGER NOT NULL, records BLOB NOT NULL
 );
 CREATE INDEX boxes_by_track ON boxes (file, track);
+CREATE TABLE incidents (
+    incident INTEGER PRIMARY KEY, file INTEGER NOT NULL REFERENCES files, kind TEXT NOT NULL,
+    track INTEGER REFERENCES tracks, start REAL NOT NULL, end REAL NOT NULL,
+    left REAL NOT NULL, top REAL NOT NULL, right REAL NOT NULL, bottom REAL NOT NULL, thumbnail BLOB NOT NULL
+);
 """

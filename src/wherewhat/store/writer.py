@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from wherewhat.atomic import replacing
-from wherewhat.boxes import Boxes, Track
+from wherewhat.boxes import Boxes, Incident, Track
 from wherewhat.errors import OutputError, StoreError
 from wherewhat.store import schema
 from wherewhat.store.reader import open_store
@@ -44,6 +44,10 @@ class StoreWriter:
     def set_clock(self, file: int, clock: datetime | None) -> None:
         """Record the time of day of the file's first frame."""
         self._execute("UPDATE files SET clock = ? WHERE file = ?", clock and clock.isoformat(), file)
+
+    def set_source(self, file: int, source: dict[str, Any]) -> None:
+        """Record what it takes to open the file's recording again."""
+        self._execute("UPDATE files SET source = ? WHERE file = ?", to_json(source), file)
 
     def finish_file(
         self, file: int, status: str, seconds: float, frames: int, notes: Sequence[str] = ()
@@ -102,6 +106,14 @@ class StoreWriter:
             *(file, track, boxes.frame[-1], boxes.seconds[-1], boxes.confidence.sum(), len(boxes)),
         )
         self._add_boxes(file, track, boxes)
+
+    def add_incident(self, file: int, incident: Incident) -> int:
+        """Return the new incident's number, from 1."""
+        what = incident.kind, incident.track, incident.start, incident.end
+        return self._insert("incidents", None, file, *what, *incident.xyxy, incident.thumbnail)
+
+    def extend_incident(self, incident: int, end: float) -> None:
+        self._execute("UPDATE incidents SET end = ? WHERE incident = ?", end, incident)
 
     def commit(self) -> None:
         """Let readers see all that was added to a growing store, and keep it whatever happens next."""
