@@ -6,7 +6,19 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ["accuracy", "tracking", "long_day", "speed", "scale", "ablations"]
+NAMES = [
+    "accuracy",
+    "tracking",
+    "long_day",
+    "counting",
+    "classes",
+    "events",
+    "false_events",
+    "exports",
+    "speed",
+    "scale",
+    "ablations",
+]
 
 
 def main():

@@ -16,12 +16,16 @@ if TYPE_CHECKING:
     from wherewhat.errors import UsageError as UsageError
     from wherewhat.errors import WherewhatError as WherewhatError
     from wherewhat.pipeline.catalogue import FileResult as FileResult
+    from wherewhat.pipeline.counting import count as count
     from wherewhat.pipeline.demonstration import demo as demo
+    from wherewhat.pipeline.events import find_events as find_events
+    from wherewhat.pipeline.exporting import export as export
     from wherewhat.pipeline.live.routing import detect as detect
     from wherewhat.pipeline.live.routing import find_motion as find_motion
     from wherewhat.pipeline.live.routing import learn as learn
     from wherewhat.pipeline.live.routing import run as run
     from wherewhat.pipeline.live.routing import track as track
+    from wherewhat.pipeline.naming import name_tracks as name_tracks
     from wherewhat.pipeline.running import Results as Results
     from wherewhat.store import open_store as open_store
     from wherewhat.video import Stream as Stream
@@ -37,7 +41,11 @@ _HOMES = {
     "detection": ["Detector", "Model", "Settings", "load_model"],
     "errors": ["NothingMovesError", "UsageError", "WherewhatError"],
     "pipeline.catalogue": ["FileResult"],
+    "pipeline.counting": ["count"],
     "pipeline.demonstration": ["demo"],
+    "pipeline.events": ["find_events"],
+    "pipeline.exporting": ["export"],
+    "pipeline.naming": ["name_tracks"],
     "pipeline.live.routing": ["detect", "find_motion", "learn", "run", "track"],
     "pipeline.running": ["Results"],
     "store": ["open_store"],

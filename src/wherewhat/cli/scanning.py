@@ -1,0 +1,212 @@
+"""The commands that read recordings."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import wherewhat
+from wherewhat.cli.app import app
+from wherewhat.cli.options import (
+    BoxFile,
+    Cluster,
+    Duration,
+    Folder,
+    Fps,
+    Frames,
+    Inputs,
+    Jobs,
+    Method,
+    ModelFile,
+    StartTime,
+    UnusedStartTime,
+    sources,
+)
+from wherewhat.cli.showing import PARTIAL, finish, say, showing_progress
+
+
+@app.command()
+def run(
+    inputs: Inputs,
+    output: Folder,
+    model: Annotated[Path | None, typer.Option(help="Use this model and learn none.")] = None,
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Also write videos with the boxes drawn.")
+    ] = False,
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: StartTime = None,
+    duration: Duration = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Learn, detect, track and report. After an interruption, the same command goes on."""
+    with showing_progress() as progress:
+        results = wherewhat.run(
+            sources(inputs, duration),
+            output,
+            model=model,
+            frames=frames,
+            fps=fps,
+            start_time=start_time,
+            overlay=overlay,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
+        )
+    _conclude(results)
+
+
+@app.command()
+def demo(output: Folder = Path("out"), jobs: Jobs = None) -> None:
+    """Render a street scene, and do everything that `run` does on it."""
+    with showing_progress() as progress:
+        results = wherewhat.demo(output, jobs=jobs, progress=progress)
+    _conclude(results)
+
+
+def _conclude(results: "wherewhat.Results") -> None:
+    if results.message:
+        say(results.message, sys.stdout)
+    tracks = f"{results.tracks:,} track{'' if results.tracks == 1 else 's'}"
+    seconds = sum(file.seconds for file in results.files)
+    say(f"{tracks} in {seconds:,.1f} s of video. Open {results.folder / 'report.html'}", sys.stdout)
+    finish(results.files)
+
+
+@app.command()
+def probe(
+    recording: Annotated[
+        str, typer.Argument(metavar="INPUT", help="A video, a folder of numbered images or a stream address.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
+) -> None:
+    """Read a recording to its end, or five seconds of a stream, and say what it holds."""
+    found = wherewhat.probe(sources([recording], duration)[0], frames=frames, fps=fps)
+    summary = (
+        f"{found.status}: {found.frames:,} frames of {found.width}x{found.height}, {found.seconds:.2f} s"
+    )
+    print(json.dumps(asdict(found)) if as_json else summary)
+    for note in found.notes:
+        say(note if found.status == "unreadable" else f"{recording}: {note}")
+    raise typer.Exit({"complete": 0, "partial": PARTIAL, "unreadable": 1}[found.status])
+
+
+@app.command()
+def motion(
+    inputs: Inputs,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Masks (.mkv) or blob boxes (.csv, .txt).")
+    ],
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Segment what moves, with no model."""
+    with showing_progress() as progress:
+        files = wherewhat.find_motion(
+            sources(inputs, duration),
+            output,
+            frames=frames,
+            fps=fps,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
+        )
+    finish(files)
+
+
+@app.command()
+def learn(
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    method: Annotated[Method, typer.Option(help="The kind of detector.")] = Method.LATENT_SVM,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="MOTChallenge boxes to learn from in place of motion.")
+    ] = None,
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
+    jobs: Jobs = None,
+) -> None:
+    """Learn the detector of one camera's scene. A stream is recorded for two minutes, or --duration."""
+    faulty: list[wherewhat.FileResult] = []
+    with showing_progress() as progress:
+        wherewhat.learn(
+            sources(inputs, duration),
+            output,
+            frames=frames,
+            fps=fps,
+            labels=labels,
+            jobs=jobs,
+            progress=progress,
+            on_fault=faulty.append,
+        )
+    finish(faulty)
+
+
+@app.command()
+def detect(
+    model: ModelFile,
+    inputs: Inputs,
+    output: BoxFile,
+    min_score: Annotated[float, typer.Option(help="Leave out boxes that score less.")] = 0.05,
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Write each frame's boxes with their scores. From 0.5, a box is likelier right than wrong."""
+    with showing_progress() as progress:
+        files = wherewhat.detect(
+            model,
+            sources(inputs, duration),
+            output,
+            min_score=min_score,
+            frames=frames,
+            fps=fps,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
+        )
+    finish(files)
+
+
+@app.command()
+def track(
+    model: ModelFile,
+    inputs: Inputs,
+    output: BoxFile,
+    frames: Frames = None,
+    fps: Fps = None,
+    start_time: UnusedStartTime = None,
+    duration: Duration = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Write each object's boxes under one identity, with gaps filled."""
+    with showing_progress() as progress:
+        files = wherewhat.track(
+            model,
+            sources(inputs, duration),
+            output,
+            frames=frames,
+            fps=fps,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
+        )
+    finish(files)
