@@ -1,0 +1,1 @@
+"""Answers from stored tracks: crossings, visits, counts, distances and the animals of an arena."""
