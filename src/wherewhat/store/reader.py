@@ -1,6 +1,7 @@
 """Reading the store of one scan."""
 
 import json
+import math
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -20,10 +21,10 @@ _REMEDY = "Make it again with `wherewhat run`."
 class Store:
     """A read-only store. Close it, or use it in a `with` block. Damage raises `StoreError` when met."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, connection: sqlite3.Connection | None = None) -> None:
         self.path = path
         try:
-            self._connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+            self._connection = connection or sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
         except sqlite3.Error as error:
             raise StoreError(f"{path}: cannot be read ({error}). Check its permissions.") from error
         try:
@@ -51,15 +52,38 @@ class Store:
         except pl.exceptions.PolarsError as error:
             raise self._damaged("a file's notes") from error
 
-    def tracks(self) -> pl.DataFrame:
+    def tracks(self, rejected: bool = False) -> pl.DataFrame:
         """Columns: track, file, label, first_frame, last_frame, start, end, mean score, last_file.
 
         `last_frame` is a frame of `last_file`, and `end` is counted from the start of `file`.
+        Rejected tracks are left out, so numbers may have gaps. With `rejected`, only they are given.
         """
         columns = {"track": int, "file": int, "label": str, "first_frame": int, "last_frame": int}
-        return self._table(
-            "tracks", "track", columns | {"start": float, "end": float, "score": float, "last_file": int}
-        )
+        columns |= {"start": float, "end": float, "score": float, "last_file": int}
+        return self._table("tracks", "track", columns, f"WHERE rejected = {rejected:d}")
+
+    def last_track(self) -> int:
+        """The highest number of any track, rejected or not, or 0."""
+        return self._value("SELECT max(track) FROM tracks") or 0
+
+    def labels(self) -> dict[int, str]:
+        """The label of each track that has a name."""
+        return dict(self._rows("SELECT track, label FROM tracks WHERE label != ?", schema.UNNAMED))
+
+    def groups(self) -> pl.DataFrame:
+        """Columns: track, file, camera, group (or null), label, rejected. Rejected tracks are included."""
+        columns = {"track": int, "file": int, "camera": int, "group": int, "label": str, "rejected": bool}
+        joined = "JOIN files USING (file) LEFT JOIN traits USING (track)"
+        return self._table("tracks", "track", columns | {"rejected": int}, joined).cast({"rejected": bool})
+
+    def traits(self) -> np.ndarray:
+        """What groups and names go by, (tracks, d) float32. Row 0 is track 1."""
+        blobs = [blob for (blob,) in self._rows("SELECT numbers FROM traits ORDER BY track")]
+        try:
+            numbers = np.frombuffer(b"".join(blobs), schema.DESCRIPTOR)
+            return numbers.reshape(len(blobs), -1 if blobs else 0)
+        except (TypeError, ValueError) as error:
+            raise self._damaged("the traits") from error
 
     def observed(self) -> pl.DataFrame:
         """Columns: file, start, end. The intervals are in order and do not touch."""
@@ -86,13 +110,25 @@ class Store:
         """What it takes to open the file's recording again, or None for a stream or an unreadable file."""
         return self._json("a file's source", "SELECT source FROM files WHERE file = ?", int(file))
 
-    def boxes(self, file: int | None = None, batch: int = 65536) -> Iterator[tuple[int, Boxes]]:
+    def boxes(
+        self, file: int | None = None, batch: int = 65536, rejected: bool = False
+    ) -> Iterator[tuple[int, Boxes]]:
         """Yield a file's number and about `batch` of its boxes, in order of file, track and frame.
 
         All files are read unless one is given. A long track may go on in the next batch.
+        Those of rejected tracks are left out. With `rejected`, only they are given.
         """
-        where, values = ("", ()) if file is None else ("WHERE file = ?", (int(file),))
-        query = f"SELECT file, track, crc32, records FROM boxes {where} ORDER BY file, track, rowid"
+        where, values = ("", ()) if file is None else ("file = ? AND", (int(file),))
+        shown = f"(SELECT rejected FROM tracks WHERE tracks.track = boxes.track) = {rejected:d}"
+        return self._boxes(f"{where} {shown}", values, batch)
+
+    def track_boxes(self, track: int) -> list[tuple[int, Boxes]]:
+        """One track's boxes, rejected or not, with each file that it lies in."""
+        within = "SELECT f.file FROM tracks t, files f WHERE track=?1 AND f.file BETWEEN t.file AND last_file"
+        return list(self._boxes(f"track = ?1 AND file IN ({within})", (int(track),), math.inf))
+
+    def _boxes(self, where: str, values: tuple[int, ...], batch: float) -> Iterator[tuple[int, Boxes]]:
+        query = f"SELECT file, track, crc32, records FROM boxes WHERE {where} ORDER BY file, track, rowid"
         waiting: list[tuple[int, bytes]] = []
         current = size = 0
         for owner, track, checksum, blob in self._rows(query, *values):
@@ -145,8 +181,9 @@ class Store:
             raise StoreError(f"{self.path}: has no track {track}. Choose one from events.csv.")
         return value
 
-    def _table(self, name: str, order: str, columns: dict[str, type]) -> pl.DataFrame:
-        rows = list(self._rows(f"SELECT {', '.join(columns)} FROM {name} ORDER BY {order}"))
+    def _table(self, name: str, order: str, columns: dict[str, type], clause: str = "") -> pl.DataFrame:
+        quoted = ", ".join(f"`{column}`" for column in columns)
+        rows = list(self._rows(f"SELECT {quoted} FROM {name} {clause} ORDER BY {order}"))
         try:
             return pl.DataFrame(rows, schema=columns, orient="row")
         except pl.exceptions.PolarsError as error:

@@ -17,6 +17,7 @@ BOX_RECORD = np.dtype(
     ]
 )
 DESCRIPTOR = np.dtype("<f4")
+UNNAMED = "object"
 
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -38,8 +39,9 @@ CREATE INDEX backgrounds_by_time ON backgrounds (file, seconds);
 CREATE TABLE tracks (
     track INTEGER PRIMARY KEY, file INTEGER NOT NULL REFERENCES files, label TEXT NOT NULL,
     first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
-    score REAL NOT NULL, last_file INTEGER NOT NULL REFERENCES files
+    score REAL NOT NULL, last_file INTEGER NOT NULL REFERENCES files, rejected INTEGER NOT NULL
 );
+CREATE TABLE traits (track INTEGER PRIMARY KEY REFERENCES tracks, "group" INTEGER, numbers BLOB NOT NULL);
 CREATE TABLE looks (track INTEGER PRIMARY KEY REFERENCES tracks, descriptor BLOB, thumbnail BLOB);
 CREATE TABLE boxes (
     file INTEGER NOT NULL REFERENCES files, track INTEGER NOT NULL REFERENCES tracks,

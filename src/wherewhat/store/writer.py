@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,7 @@ from wherewhat.atomic import replacing
 from wherewhat.boxes import Boxes, Incident, Track
 from wherewhat.errors import OutputError, StoreError
 from wherewhat.store import schema
-from wherewhat.store.reader import open_store
+from wherewhat.store.reader import Store, open_store
 from wherewhat.store.text import printable, to_json
 
 _STATUSES = ("complete", "partial", "unreadable")
@@ -26,8 +26,10 @@ _TOUCHING_SECONDS = 1e-3  # Many containers round their times to milliseconds.
 class StoreWriter:
     """Adds to a store. Times are seconds from the start of a file, and `file` is what `add_file` gave."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self._connection = connection
+        self.written = Store(path, connection)
+        """Reads what was written so far, committed or not. It is closed with the writer."""
 
     def add_file(
         self,
@@ -78,7 +80,14 @@ class StoreWriter:
         """Record a change of the whole scene, such as "light" or "camera"."""
         self._insert("changes", file, seconds, kind)
 
-    def add_track(self, file: int, track: Track, continued: Sequence[tuple[int, float, Boxes]] = ()) -> int:
+    def add_track(
+        self,
+        file: int,
+        track: Track,
+        continued: Sequence[tuple[int, float, Boxes]] = (),
+        label: str = schema.UNNAMED,
+        rejected: bool = False,
+    ) -> int:
         """Return the new track's number, from 1, which replaces its boxes' `tracker_id`.
 
         A track that goes on in later files has for each: the file, how many seconds after `file`
@@ -90,7 +99,7 @@ class StoreWriter:
         last_file, lag, last = pieces[-1]
         span = track.boxes.frame[0], last.frame[-1], track.boxes.seconds[0], last.seconds[-1] + lag
         score = np.concatenate([boxes.confidence for _, _, boxes in pieces]).mean()
-        number = self._insert("tracks", None, file, "object", *span, score, last_file)
+        number = self._insert("tracks", None, file, label, *span, score, last_file, rejected)
         self._insert("looks", number, track.descriptor.astype(schema.DESCRIPTOR).tobytes(), track.thumbnail)
         for owner, _, boxes in pieces:
             self._add_boxes(owner, number, boxes)
@@ -106,6 +115,18 @@ class StoreWriter:
             *(file, track, boxes.frame[-1], boxes.seconds[-1], boxes.confidence.sum(), len(boxes)),
         )
         self._add_boxes(file, track, boxes)
+
+    def add_traits(self, track: int, traits: np.ndarray) -> None:
+        """Record what groups and names go by. Tracks get theirs in order, and none is skipped."""
+        self._insert("traits", track, None, traits.astype(schema.DESCRIPTOR).tobytes())
+
+    def set_groups(self, groups: Iterable[tuple[int, int]]) -> None:
+        """Takes pairs of a track that has traits, and its group."""
+        self._connection.executemany("UPDATE traits SET `group` = ?2 WHERE track = ?1", groups)
+
+    def set_labels(self, labels: Iterable[tuple[int, str, bool]]) -> None:
+        """Takes triples of a track, its label and whether it is rejected."""
+        self._connection.executemany("UPDATE tracks SET label = ?2, rejected = ?3 WHERE track = ?1", labels)
 
     def add_incident(self, file: int, incident: Incident) -> int:
         """Return the new incident's number, from 1."""
@@ -161,7 +182,7 @@ def create_store(folder: str | Path) -> Iterator[StoreWriter]:
                     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON;"
                     + schema.TABLES
                 )
-                yield StoreWriter(connection)
+                yield StoreWriter(Path(folder) / schema.FILE_NAME, connection)
                 connection.commit()
         except sqlite3.OperationalError as error:
             raise OSError(str(error)) from error  # A full disk, which `replacing` puts into words.
@@ -170,20 +191,28 @@ def create_store(folder: str | Path) -> Iterator[StoreWriter]:
 @contextmanager
 def grow_store(folder: str | Path) -> Iterator[StoreWriter]:
     """Yield a writer that adds to the folder's store, or to a new one. Only what it commits is kept."""
-    path = Path(folder) / schema.FILE_NAME
-    if not path.exists():
+    if not (Path(folder) / schema.FILE_NAME).exists():
         with create_store(folder):
             pass
+    with amend_store(folder) as writer:
+        writer.set_info(_GROWN, True)
+        yield writer
+
+
+@contextmanager
+def amend_store(folder: str | Path) -> Iterator[StoreWriter]:
+    """Yield a writer that changes the folder's store in place. Only what it commits is kept."""
+    path = Path(folder) / schema.FILE_NAME
     open_store(folder).close()  # Refuses one that is damaged or too new.
     try:
         with closing(sqlite3.connect(path)) as connection:
             # With a write-ahead log, readers neither wait for the writer nor need to repair after a kill.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
-            writer = StoreWriter(connection)
-            writer.set_info(_GROWN, True)
-            yield writer
-            connection.rollback()
-            with suppress(sqlite3.OperationalError):  # A reader has it open, and the log does no harm.
-                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+            try:
+                yield StoreWriter(path, connection)
+            finally:
+                connection.rollback()
+                with suppress(sqlite3.OperationalError):  # A reader has it open, and the log does no harm.
+                    connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
     except sqlite3.DatabaseError as error:
         raise OutputError(f"{path}: cannot be written ({error}). Free some space and start again.") from error
