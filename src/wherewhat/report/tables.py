@@ -1,75 +1,40 @@
-"""The CSV views of a store, and the thumbnails that they point to."""
+"""The CSV views of a store."""
 
-from contextlib import suppress
-from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
 
-from wherewhat.atomic import replacing
-from wherewhat.errors import OutputError
 from wherewhat.formats import write_boxes, write_csv
-from wherewhat.store import Store, open_store
+from wherewhat.measures.layout import counted_layout
+from wherewhat.report.events import all_events, as_written, track_clocks, with_zones
+from wherewhat.report.thumbnails import write_thumbnails
+from wherewhat.store import open_store
+
+__all__ = ["track_clocks", "write_events", "write_tables"]
 
 
-def write_tables(folder: str | Path) -> None:
+def write_tables(folder: str | Path, zones: pl.DataFrame | None = None) -> None:
     """Write tracks.csv, events.csv, files.csv and thumbnails/ from the folder's store."""
-    write_events(folder)
+    write_events(folder, zones=zones)
     with open_store(folder) as store:
         names = dict(store.files().select("file", "name").rows())
-        write_boxes(Path(folder) / "tracks.csv", ((names[file], boxes) for file, boxes in store.boxes()))
+        batches = ((names[file], boxes) for file, boxes in store.boxes())
+        write_boxes(Path(folder) / "tracks.csv", batches, store.labels())
 
 
-def write_events(folder: str | Path, first_thumbnail: int = 1) -> None:
-    """Write all of that but tracks.csv and the earlier thumbnails. It reads no boxes."""
+def write_events(folder: str | Path, thumbnails: bool = True, zones: pl.DataFrame | None = None) -> None:
+    """Write all of that but tracks.csv.
+
+    `zones` has the track and zone of each visit in the folder's last count, if they are at hand.
+    """
     folder = Path(folder)
     with open_store(folder) as store:
-        files, tracks = store.files(), store.tracks()
-        names = dict(files.select("file", "name").rows())
-        events = tracks.select(
-            pl.col("file").replace_strict(names, return_dtype=pl.String),
-            pl.lit("presence").alias("kind"),
-            "track",
-            "label",
-            pl.col("start", "end").round(6),
-            clock=pl.Series(track_clocks(files, tracks), dtype=pl.String),
-            zone=None,
-            thumbnail=pl.format("thumbnails/{}.jpg", "track"),
-        )
-        _write_thumbnails(folder / "thumbnails", store, first_thumbnail, len(tracks))
-    write_csv(folder / "events.csv", [events])
+        files = store.files()
+        events = all_events(store)
+        if thumbnails:
+            write_thumbnails(folder, store, events)
+        events = with_zones(events, store, counted_layout(folder), zones)
+    write_csv(folder / "events.csv", [as_written(events, files)])
     write_csv(
         folder / "files.csv", [files.select(file="name", status="status", seconds=pl.col("seconds").round(6))]
     )
-
-
-def track_clocks(files: pl.DataFrame, tracks: pl.DataFrame) -> list[str | None]:
-    """The time of day at which each track starts, where its file has a clock."""
-    starts = {
-        file: datetime.fromisoformat(clock) for file, clock in files.select("file", "clock").rows() if clock
-    }
-    return [
-        (starts[file] + timedelta(seconds=start)).isoformat(timespec="milliseconds")
-        if file in starts
-        else None
-        for file, start in tracks.select("file", "start").rows()
-    ]
-
-
-def _write_thumbnails(folder: Path, store: Store, first: int, count: int) -> None:
-    # The count left by the last run tells its pictures from a user's own, such as 2024.jpg.
-    record, earlier = folder / ".count", 0
-    with suppress(OSError, ValueError):
-        earlier = int(record.read_text())
-    try:
-        folder.mkdir(exist_ok=True)
-        for stale in range(count + 1, earlier + 1):
-            (folder / f"{stale}.jpg").unlink(missing_ok=True)
-        with replacing(record) as scratch:
-            scratch.write_text(str(count))
-        for track in range(first, count + 1):
-            (folder / f"{track}.jpg").write_bytes(store.thumbnail(track))
-    except OSError as error:
-        raise OutputError(
-            f"{folder}: cannot be written ({error.strerror}). Choose another place or free some space."
-        ) from error
