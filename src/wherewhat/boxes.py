@@ -1,11 +1,14 @@
 """The shared types: boxes as parallel arrays, a track and an incident."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from wherewhat.errors import UsageError
 
 _COLUMNS = {
     "confidence": np.float32,
@@ -14,6 +17,8 @@ _COLUMNS = {
     "tracker_id": np.int64,
     "observed": np.bool_,
 }
+
+_BEYOND_SUPERVISION = ("frame", "seconds", "observed")
 
 
 class Boxes:
@@ -88,6 +93,27 @@ class Boxes:
         order = np.argsort(self.tracker_id, kind="stable")
         return np.split(order, np.flatnonzero(np.diff(self.tracker_id[order])) + 1) if len(order) else []
 
+    def to_supervision(self, class_id: ArrayLike = 0) -> Any:
+        """A `supervision.Detections`, whose `data` holds frame, seconds and observed. Needs that package."""
+        try:
+            detections = import_module("supervision").Detections
+        except ImportError:
+            raise UsageError("This needs the package supervision. Install it: pip install supervision") from None
+        return detections(
+            self.xyxy.copy(),
+            confidence=self.confidence.copy(),
+            class_id=np.broadcast_to(class_id, len(self)).astype(int),  # Its annotators need one.
+            tracker_id=self.tracker_id.copy() if (self.tracker_id >= 0).any() else None,
+            data={name: getattr(self, name).copy() for name in _BEYOND_SUPERVISION},
+        )
+
+    @classmethod
+    def from_supervision(cls, detections: Any, **columns: ArrayLike) -> "Boxes":
+        """The boxes of a `supervision.Detections`. `columns` adds what it lacks, such as `frame=12`."""
+        own = {name: getattr(detections, name) for name in ("xyxy", "confidence", "tracker_id")}
+        own |= {name: detections.data.get(name) for name in _BEYOND_SUPERVISION}
+        return cls(**{name: np.array(value) for name, value in own.items() if value is not None} | columns)
+
     @classmethod
     def concatenate(cls, parts: Iterable["Boxes"]) -> "Boxes":
         parts = [cls(), *parts]
@@ -103,11 +129,13 @@ class Track:
     boxes : one box a frame, in order of frame.
     descriptor : (d,) float32, how the object looks on average.
     thumbnail : a JPEG file of its clearest view.
+    signs : (s,) float32 means of what tells an object from a nuisance (`tracking.signs`), if measured.
     """
 
     boxes: Boxes
     descriptor: np.ndarray
     thumbnail: bytes
+    signs: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 @dataclass
