@@ -5,7 +5,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 
 from wherewhat.errors import VideoError
 from wherewhat.video._pixels import MAX_SIDE
@@ -46,12 +46,15 @@ class Container:
         self.gave_up = False
         self.seeks_by_time = self.has_timestamps and av.format.Flags.ts_discont not in flags
 
-    def packets(self, *, all_streams: bool = False) -> Iterator[av.Packet]:
-        """The packets from here on. Steps over what cannot be read, and sets `gave_up` if that fails."""
+    def packets(self, *streams: Stream) -> Iterator[av.Packet]:
+        """The packets from here on, by default the video's.
+
+        Steps over what cannot be read, and sets `gave_up` if that fails.
+        """
         failures = 0
         while failures < _MAX_FAILURES_IN_A_ROW:
             try:
-                for packet in self.file.demux() if all_streams else self.file.demux(self.stream):
+                for packet in self.file.demux(*streams or [self.stream]):
                     if packet.size:
                         failures = 0
                         yield packet

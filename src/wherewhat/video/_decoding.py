@@ -123,7 +123,7 @@ class Decoding:
         position = int(index.positions[anchor])
         for earlier in (key, key - 1):
             try:
-                self._seek(earlier)
+                seek_key(container, index, earlier)
             except av.FFmpegError:
                 continue
             packets = self._packets()
@@ -134,13 +134,14 @@ class Decoding:
                     return chain(arrived, packets)
         return None
 
-    def _seek(self, key: int) -> None:
-        index, file = self._index, self._container.file
-        stamp = int(index.key_stamps[key])
-        if stamp == MISSING or not self._container.seeks_by_time:
-            row = int(index.key_rows[key])
-            # Start some packets early: the parser needs a run-up, and not every packet has a position.
-            known = index.positions[max(0, row - 64) : max(1, row - 1)]
-            file.seek(max(0, int(known.max())), unsupported_byte_offset=True)
-        else:
-            file.seek(stamp, stream=self._container.stream)
+
+def seek_key(container: Container, index: Index, key: int) -> None:
+    """Go to one of the timeline's key frames, or a little before it."""
+    stamp = int(index.key_stamps[key])
+    if stamp == MISSING or not container.seeks_by_time:
+        row = int(index.key_rows[key])
+        # Start some packets early: the parser needs a run-up, and not every packet has a position.
+        known = index.positions[max(0, row - 64) : max(1, row - 1)]
+        container.file.seek(max(0, int(known.max())), unsupported_byte_offset=True)
+    else:
+        container.file.seek(stamp, stream=container.stream)

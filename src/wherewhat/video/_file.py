@@ -15,6 +15,7 @@ from wherewhat.video._decoding import Decoding
 from wherewhat.video._display import Display, is_deep_grey
 from wherewhat.video._index import Index, build_index
 from wherewhat.video._packets import list_packets
+from wherewhat.video._sound import Sound, read_sound
 from wherewhat.video._source import ASSUMED_FPS, ASSUMED_FPS_NOTE, Picture, Timeline
 
 _MAX_PACKETS_TO_FIRST_PICTURE = 10_000
@@ -50,6 +51,9 @@ class VideoFile:
     def pictures(self, wanted: Sequence[int], *, exact: bool = True) -> Iterator[Picture]:
         with closing(Decoding(self._path, self._index)) as decoding:
             yield from decoding.pictures(wanted, exact)
+
+    def sound(self, start: float, stop: float) -> Sound:
+        return read_sound(self._path, self._index, start, stop)
 
 
 def _first_picture(path: Path, container: Container) -> tuple[av.VideoFrame, list[int]]:

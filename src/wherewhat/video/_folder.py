@@ -19,8 +19,8 @@ _MAX_IMAGES_TO_FIRST_PICTURE = 100
 class ImageFolder:
     def __init__(self, path: Path, fps: float | None) -> None:
         self._path = path.absolute()
-        self._names, left_out = _numbered_images(path)
-        count = len(self._names)
+        self.names, left_out = _numbered_images(path)
+        count = len(self.names)
         first = next(self.pictures(range(min(count, _MAX_IMAGES_TO_FIRST_PICTURE))), None)
         if first is None:
             raise VideoError(
@@ -40,7 +40,7 @@ class ImageFolder:
 
     def pictures(self, wanted: Sequence[int], *, exact: bool = True) -> Iterator[Picture]:
         for number in wanted:
-            if (pixels := _load(self._path / self._names[number])) is not None:
+            if (pixels := _load(self._path / self.names[number])) is not None:
                 yield Picture(number, pixels, False)
 
 

@@ -9,7 +9,16 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import ArrayLike
 
 from wherewhat.video._display import Display, deep_grey, is_deep_grey
-from wherewhat.video._pixels import Size, checked_size, planes_from_rgb, resized, rgb_from_planes
+from wherewhat.video._pixels import (
+    Size,
+    Yuv,
+    checked_size,
+    plane_array,
+    planes_from_rgb,
+    resized,
+    rgb_from_planes,
+    with_even_sides,
+)
 
 _PLANAR_8_BIT = {f"yuv{full}{layout}p" for full in ("", "j") for layout in (411, 420, 422, 440, 444)}
 # Gain and offset of Y, Cb and Cr from studio range (16..235, 16..240) to full range.
@@ -76,10 +85,26 @@ class Frame:
         size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
         return rgb_from_planes(self._converted(size, (left, top, right, bottom)))
 
-    def _converted(self, size: Size, box: tuple[int, int, int, int] | None = None) -> np.ndarray:
+    def yuv(self) -> Yuv:
+        """A copy to draw on and to encode. From most recordings it is the decoded values themselves."""
+        stored, studio_range, bt709 = self._as_stored()
+        display = self._display
+        whole, half = (display.width, display.height), (-(-display.width // 2), -(-display.height // 2))
+        planes = []
+        for plane, size, (gain, offset) in zip(stored, (whole, half, half), _TO_FULL_RANGE, strict=True):
+            part = display.upright(resized(plane, size[::-1] if display.transposed else size))
+            if not studio_range:
+                part = cv2.addWeighted(part, 1 / gain, part, 0, -offset / gain)
+            planes.append(with_even_sides(part) if size is whole else part.copy())
+        return Yuv(planes, bt709)
+
+    def _as_stored(self) -> tuple[list[np.ndarray], bool, bool]:
         if self._stored is None:
             self._stored = _stored_planes(self._picture, self._levels)
-        stored, studio_range, bt709 = self._stored
+        return self._stored
+
+    def _converted(self, size: Size, box: tuple[int, int, int, int] | None = None) -> np.ndarray:
+        stored, studio_range, bt709 = self._as_stored()
         display = self._display
         planes = np.empty((3, size[1], size[0]), np.uint8)
         for plane, target, (gain, offset) in zip(stored, planes, _TO_FULL_RANGE, strict=True):
@@ -121,10 +146,7 @@ def _stored_planes(picture: VideoFrame, levels: tuple[float, float]) -> tuple[li
         eight_bit = picture
         if layout.name not in _PLANAR_8_BIT:
             eight_bit = VideoReformatter().reformat(picture, format="yuv420p", threads=1)
-        planes = [
-            np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
-            for plane in eight_bit.planes
-        ]
+        planes = [plane_array(plane) for plane in eight_bit.planes]
     if picture.interlaced_frame:
         # One field is one instant, so it has no combing.
         planes = [plane if plane is _NO_COLOUR else plane[::2] for plane in planes]

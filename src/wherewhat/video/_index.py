@@ -27,6 +27,8 @@ class Index:
         only to within a few frames, and pictures are counted as they leave the decoder.
     key_rows, key_stamps : row and timestamp of each of the timeline's key frames.
     loss_rows : the rows that follow missing data.
+    origins : what the file's clock reads, in seconds, at the timeline's 0; at first and after each restart.
+    restart_positions : where in the file the clock restarts, in bytes.
     """
 
     timeline: Timeline
@@ -37,6 +39,8 @@ class Index:
     key_rows: np.ndarray
     key_stamps: np.ndarray
     loss_rows: set[int]
+    origins: np.ndarray
+    restart_positions: np.ndarray
 
 
 def build_index(packets: Packets, container: Container, fps: float, timed: bool) -> Index:
@@ -85,6 +89,8 @@ def build_index(packets: Packets, container: Container, fps: float, timed: bool)
         notes=notes,
         ends_early=packets.ends_early,
     )
+    firsts = np.concatenate([[0], restarts + 1])
+    shown_at = np.where((rows["pts"] == MISSING) | (kind == "avi"), stamps, rows["pts"])[order[firsts]]
     return Index(
         timeline,
         positions=rows["pos"].copy(),
@@ -94,6 +100,8 @@ def build_index(packets: Packets, container: Container, fps: float, timed: bool)
         key_rows=key_rows,
         key_stamps=stamps[key_rows],
         loss_rows=set(order[holes[lost] + 1].tolist()),
+        origins=np.where(shown_at == MISSING, 0, shown_at) * tick - times[firsts],
+        restart_positions=rows["pos"][order[restarts + 1]],
     )
 
 

@@ -56,7 +56,7 @@ def _scanned(path: Path, container: Container) -> Packets:
     values = array("q")
     last: dict[int, av.Packet] = {}
     read_to = skipped = 0
-    for packet in container.packets(all_streams=True):
+    for packet in container.packets(*container.file.streams):
         position, stream = packet.pos, packet.stream_index
         last[stream] = packet
         if position is not None:
@@ -139,4 +139,5 @@ def _from_own_index(path: Path, container: Container) -> Packets | None:
         container.file.seek(int(rows["dts"][0]), stream=video)
         return None
     rows["pos"] += head[0].pos - rows["pos"][0]
+    rows["pts"][:1] = stamps[:1] or MISSING  # The sound is placed by it.
     return Packets(rows, int(steps[-1]))

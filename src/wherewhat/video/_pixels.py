@@ -4,14 +4,42 @@ Planes are uint8 (3, height, width): Y, Cb and Cr as in JPEG, that is BT.601 at 
 A size is always (width, height).
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 
 from wherewhat.errors import UsageError
 
 Size = tuple[int, int]
 
 MAX_SIDE = 16_384
+
+
+class Yuv(NamedTuple):
+    """A picture as H.264 holds it: Y with even sides, then Cb and Cr at half of them, in studio range."""
+
+    planes: list[np.ndarray]
+    bt709: bool = False
+
+
+def yuv_from_rgb(rgb: np.ndarray) -> Yuv:
+    """An odd side is padded by repeating the last row or column."""
+    rgb = with_even_sides(rgb)
+    height, width = rgb.shape[:2]
+    packed = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
+    return Yuv([packed[:height], *packed[height:].reshape(2, height // 2, width // 2)])
+
+
+def plane_array(plane: VideoPlane) -> np.ndarray:
+    """The memory of an 8-bit plane itself, as (height, width)."""
+    return np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+
+
+def with_even_sides(image: np.ndarray) -> np.ndarray:
+    """A copy, with its last row or column repeated where a side is odd."""
+    return cv2.copyMakeBorder(image, 0, image.shape[0] % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE)
 
 
 def checked_size(size: Size) -> Size:

@@ -1,6 +1,6 @@
 """A recording, and the selection of its frames that the user asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from wherewhat.video._frame import Frame
 from wherewhat.video._pixels import MAX_SIDE
 from wherewhat.video._reading import Reading
 from wherewhat.video._sampling import spread
+from wherewhat.video._sound import Sound
 from wherewhat.video._source import Picture, Source, checked_fps
 
 _PICTURES_FOR_GREY_LEVELS = 16
@@ -67,6 +68,11 @@ class Recording:
         """Whether the selection runs into the cut of a file that stops before its header says it does."""
         return self._source.timeline.ends_early and self.span.stop == len(self.times)
 
+    @property
+    def image_names(self) -> list[str]:
+        """For a folder of images, each frame's file name. A video has none."""
+        return self._source.names if isinstance(self._source, ImageFolder) else []
+
     def read(self, start: int | None = None, stop: int | None = None, account_from: int = 0) -> Reading:
         """The selected frames from `start` to before `stop`, both numbers in the whole file.
 
@@ -76,6 +82,14 @@ class Recording:
         first = span.start if start is None else max(span.start, start)
         last = span.stop if stop is None else min(span.stop, stop)
         return Reading(self._source, range(first, last), self._frame, account_from)
+
+    def pick(self, numbers: Sequence[int]) -> Iterator[Frame]:
+        """Those of these rising frames of the whole file that decode, in one pass."""
+        return map(self._frame, self._source.pictures(numbers))
+
+    def sound(self, start: float, stop: float) -> Sound:
+        """The sound that covers these seconds, if there is any, for a `Soundtrack`."""
+        return self._source.sound(start, stop) if isinstance(self._source, VideoFile) else []
 
     def part(self, start: int, stop: int) -> "Recording":
         """The same recording with its selection narrowed to these frames of the whole file."""

@@ -1,19 +1,23 @@
 """Writing videos to watch and masks to read back."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
 from wherewhat.atomic import replacing
 from wherewhat.errors import OutputError, UsageError
-from wherewhat.video._pixels import Size, checked_size
+from wherewhat.video._pixels import Size, Yuv, checked_size, plane_array, yuv_from_rgb
+from wherewhat.video._sound import Soundtrack
 from wherewhat.video._source import checked_fps
+
+_QUICK = {"preset": "ultrafast", "crf": "23"}
 
 
 class Writer:
@@ -23,12 +27,12 @@ class Writer:
         self,
         file: av.container.OutputContainer,
         stream: av.VideoStream,
-        shape: tuple[int, ...],
         fps: float,
         ticks_a_second: int,
-        convert: Callable[[np.ndarray], av.VideoFrame],
+        convert: Callable[[Any], av.VideoFrame],
+        sound: Iterable[av.Packet] = (),
     ) -> None:
-        self._file, self._stream, self._shape, self._convert = file, stream, shape, convert
+        self._file, self._stream, self._convert, self._sound = file, stream, convert, deque(sound)
         self._period, self._ticks_a_second = 1 / fps, ticks_a_second
         stream.time_base = stream.codec_context.time_base = Fraction(1, ticks_a_second)
         stream.codec_context.thread_count = 1
@@ -36,15 +40,13 @@ class Writer:
         self._next_seconds = 0.0
         self._last_tick = -1
 
-    def add(self, picture: np.ndarray, seconds: float | None = None) -> None:
+    def add(self, picture: np.ndarray | Yuv, seconds: float | None = None) -> None:
         """Append a picture, by default one period after the last. The first is shown at time 0."""
-        if picture.shape != self._shape:
-            raise UsageError(f"The picture has shape {picture.shape}. This video takes {self._shape}.")
+        frame = self._convert(picture)
         seconds = self._next_seconds if seconds is None else seconds
         if self._origin is None:
             self._origin = seconds
         self._next_seconds = seconds + self._period
-        frame = self._convert(picture)
         # Two pictures on one tick would cost one of them.
         self._last_tick = max(self._last_tick + 1, round((seconds - self._origin) * self._ticks_a_second))
         frame.pts, frame.time_base = self._last_tick, self._stream.codec_context.time_base
@@ -53,33 +55,50 @@ class Writer:
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
             packet.duration = max(1, round(self._period * self._ticks_a_second))
+            self._mux_sound(until=(packet.pts or 0) / self._ticks_a_second)
             self._file.mux(packet)
+
+    def _mux_sound(self, until: float) -> None:
+        """Each sound is stored beside its pictures, so that a player need not jump between them."""
+        while self._sound and (self._sound[0].pts or 0) * (self._sound[0].time_base or 0) <= until:
+            self._file.mux(self._sound.popleft())
 
 
 @contextmanager
-def write_video(path: str | Path, size: Size, fps: float) -> Iterator[Writer]:
-    """Write an H.264 MP4 that browsers play, from uint8 RGB pictures of `size` = (width, height).
+def write_video(
+    path: str | Path, size: Size, fps: float, sound: Soundtrack | None = None, quick: bool = False
+) -> Iterator[Writer]:
+    """Write an H.264 MP4 that browsers play, from uint8 RGB or `Yuv` pictures of `size` = (width, height).
 
-    An odd side is padded by repeating the last row or column.
+    An odd side is padded by repeating the last row or column. The `sound` starts with the first picture.
+    `quick` gives a larger file in less time.
     """
     width, height = checked_size(size)
 
-    def convert(rgb: np.ndarray) -> av.VideoFrame:
-        if rgb.dtype != np.uint8:
-            raise UsageError(f"The picture is {rgb.dtype}. Give uint8.")
-        if width % 2 or height % 2:
-            rgb = cv2.copyMakeBorder(rgb, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        planes: np.ndarray = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
-        return av.VideoFrame.from_ndarray(planes, "yuv420p")
+    def convert(picture: np.ndarray | Yuv) -> av.VideoFrame:
+        if isinstance(picture, np.ndarray):
+            _check_shape(picture, (height, width, 3))
+            if picture.dtype != np.uint8:
+                raise UsageError(f"The picture is {picture.dtype}. Give uint8.")
+            picture = yuv_from_rgb(picture)
+        _check_shape(picture.planes[0], (coder.height, coder.width))
+        if not coder.is_open:
+            # Untagged, browsers would take BT.601 for BT.709 in large pictures.
+            coder.colorspace = Colorspace.ITU709 if picture.bt709 else Colorspace.ITU601
+        frame = av.VideoFrame(coder.width, coder.height, "yuv420p")
+        for target, plane in zip(frame.planes, picture.planes, strict=True):
+            plane_array(target)[:] = plane
+        return frame
 
     with _output(path, "mp4", {"movflags": "+faststart"}) as file:
-        options = {"preset": "veryfast", "crf": "23", "bf": "0"}
-        stream = file.add_stream("libx264", _rate(fps), options, pix_fmt="yuv420p")
+        options = _QUICK if quick else {"preset": "veryfast", "crf": "23", "bf": "0"}
+        stream = file.add_stream("libx264", _rate(fps), dict(options), pix_fmt="yuv420p")
         coder = stream.codec_context
         coder.width, coder.height = width + width % 2, height + height % 2
-        # Untagged, browsers would take OpenCV's BT.601 for BT.709 in large pictures.
-        coder.colorspace, coder.color_range = Colorspace.ITU601, ColorRange.MPEG
-        yield from _filled(path, Writer(file, stream, (height, width, 3), fps, 90_000, convert))
+        coder.color_range = ColorRange.MPEG
+        yield from _filled(
+            path, Writer(file, stream, fps, 90_000, convert, sound.encoded(file) if sound else [])
+        )
 
 
 @contextmanager
@@ -91,13 +110,19 @@ def write_masks(path: str | Path, size: Size, fps: float, growing: bool = False)
     width, height = checked_size(size)
 
     def convert(mask: np.ndarray) -> av.VideoFrame:
+        _check_shape(mask, (height, width))
         return av.VideoFrame.from_ndarray((mask != 0).view(np.uint8) * np.uint8(255), "gray")
 
     options = {"flush_packets": "1", "cluster_time_limit": "1000"} if growing else {}
     with _output(path, "matroska", options, growing) as file:
         stream = file.add_stream("ffv1", _rate(fps), pix_fmt="gray")
         stream.codec_context.width, stream.codec_context.height = width, height
-        yield from _filled(path, Writer(file, stream, (height, width), fps, 1000, convert))
+        yield from _filled(path, Writer(file, stream, fps, 1000, convert))
+
+
+def _check_shape(picture: np.ndarray, shape: tuple[int, ...]) -> None:
+    if picture.shape != shape:
+        raise UsageError(f"The picture has shape {picture.shape}. This video takes {shape}.")
 
 
 def _rate(fps: float) -> Fraction:
@@ -121,3 +146,4 @@ def _filled(path: str | Path, writer: Writer) -> Iterator[Writer]:
     if writer._origin is None:
         raise OutputError(f"{path}: no picture was added, and a video needs at least one.")
     writer._encode(None)
+    writer._mux_sound(until=np.inf)
