@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wherewhat.boxes import Boxes
+from wherewhat.classes import Classifier
 from wherewhat.detection.component import Component
 from wherewhat.detection.detector import Detector
 from wherewhat.detection.portraits import Portrait, portrait
@@ -33,6 +34,7 @@ class Model:
     scenery : their empty scene, and the thresholds of motion.
     candidate_weights, blob_weights : the calibration of templates' boxes and of blobs.
     examples, counts : for each component, RGB crops of its labels, and how many chose it.
+    classes : the names that its tracks get, if any were given.
     """
 
     size: tuple[int, int]
@@ -43,6 +45,7 @@ class Model:
     settings: Settings
     examples: list[np.ndarray]
     counts: list[int]
+    classes: Classifier | None = None
 
     def detect(self, video: str | Path | Recording, min_score: float = MIN_SCORE) -> Iterator[Boxes]:
         """Yield the boxes of every frame in turn, best first. No frame's boxes depend on a later frame."""
@@ -89,10 +92,13 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write the model, whole or not at all. It holds pictures of the place and of its objects."""
-        save_arrays(path, KIND, VERSION, *self._contents())
+        arrays, facts = self._contents()
+        save_arrays(
+            path, KIND, VERSION, arrays, facts | {"classes": self.classes and self.classes.to_plain()}
+        )
 
     def digest(self) -> str:
-        """A text that differs between any two different models."""
+        """A text that differs between any two different detectors. Names do not change it."""
         arrays, facts = self._contents()
         return checksum(facts, arrays)
 
@@ -125,6 +131,7 @@ def load_model(path: str | Path) -> Model:
             Settings(**facts["settings"]),
             [arrays[f"examples.{number}"] for number in numbers],
             facts["counts"],
+            Classifier.from_plain(facts["classes"]) if facts.get("classes") else None,
         )
         sound = _is_sound(model)
     except (KeyError, IndexError, TypeError, ValueError):

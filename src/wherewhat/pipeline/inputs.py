@@ -14,6 +14,8 @@ from wherewhat.video import IMAGE_ENDINGS, Recording, open_video
 
 Paths = str | Path | Iterable[str | Path]
 MOST_INPUTS = 1_000_000
+EXPORT_MARK = ".wherewhat-export"
+"""A folder that holds this file is a training set, and its pictures are no recording."""
 _FEWEST_IMAGES = 10
 # Anything else is tried, because recorders invent endings and a skipped recording is the worse fault.
 _OTHER_ENDINGS = """
@@ -79,7 +81,7 @@ def _recordings_in(root: Path) -> Iterator[Path]:
     visited, ours = set(), set[Path]()
     for name, folders, files in os.walk(root, onerror=unlisted.append, followlinks=True):
         folder = Path(name)
-        if folder.resolve() in visited or holds_our_thumbnails(folder):
+        if folder.resolve() in visited or holds_our_thumbnails(folder) or EXPORT_MARK in files:
             folders.clear()
             continue
         visited.add(folder.resolve())

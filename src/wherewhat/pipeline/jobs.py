@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from wherewhat.boxes import Boxes
+from wherewhat.classes import REJECT
 from wherewhat.detection import MIN_SCORE, Model, load_model
 from wherewhat.errors import UsageError, VideoError
 from wherewhat.formats import write_boxes
@@ -68,12 +69,15 @@ def track(
 ) -> list[FileResult]:
     """Write tracks to `output`, by file and frame, and return what became of each input.
 
+    They get the model's names, and those like its rejected ones are left out.
     `output` ends in .csv, or in .txt for MOTChallenge. The other arguments are those of `run`.
     """
     model, inputs = _prepared(model, videos, output, frames, fps)
     with Workers(jobs, cluster) as workers:
         entries, results = _of_one_camera(model, inputs, workers, progress)
-        write_boxes(output, _unless_all_failed(_tracks(model, entries, results, workers, progress), results))
+        labels: dict[int, str] = {}
+        batches = _tracks(model, entries, results, labels, workers, progress)
+        write_boxes(output, _unless_all_failed(batches, results), labels)
     return results
 
 
@@ -163,14 +167,22 @@ def _boxes(
 
 
 def _tracks(
-    model: Model, entries: list[Entry], results: list[FileResult], workers: Workers, progress: Progress
+    model: Model,
+    entries: list[Entry],
+    results: list[FileResult],
+    labels: dict[int, str],
+    workers: Workers,
+    progress: Progress,
 ) -> Iterator[tuple[str, Boxes]]:
     sequence, numbers = Sequence(), count(1)
     waiting: dict[int, list[Boxes]] = {}
 
     def keep(found: list[Found]) -> None:
-        for (_, pieces), identity in zip(found, numbers, strict=False):
-            for piece in pieces:
+        for (whole, pieces), identity in zip(found, numbers, strict=False):
+            if model.classes:
+                boxes, size = [piece.boxes for piece in pieces], entries[pieces[0].file].size
+                labels[identity] = model.classes.label_track(boxes, whole.thumbnail, size)
+            for piece in [] if labels.get(identity) == REJECT else pieces:
                 waiting.setdefault(piece.file, []).append(piece.boxes.replace(tracker_id=identity))
 
     def settled(before: int) -> Iterator[tuple[str, Boxes]]:

@@ -4,14 +4,18 @@ import glob
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from wherewhat.atomic import replacing
-from wherewhat.detection import load_model
 from wherewhat.errors import ModelError, OutputError
 from wherewhat.pipeline.outputs import check_output
+
+if TYPE_CHECKING:
+    from wherewhat.detection import Model
 
 WORK_FOLDER = ".wherewhat"
 _RECORD = ".written.json"
@@ -28,7 +32,7 @@ def check_folder(folder: Path, sources: list[Path]) -> None:
 
 
 def holds_our_thumbnails(folder: Path) -> bool:
-    return folder.name == "thumbnails" and (folder / ".count").exists()
+    return folder.name == "thumbnails" and (folder / ".written").exists()
 
 
 @contextmanager
@@ -63,6 +67,11 @@ def written_by_runs(folder: Path) -> dict[str, str]:
     return {}
 
 
+def names_inside(folder: Path, files: list[Path]) -> list[str]:
+    """The names of those `files` that lie in `folder` itself, by whatever path."""
+    return [file.resolve().name for file in files if file.resolve().parent == folder.resolve()]
+
+
 def _is_inside(name: str) -> bool:
     return not Path(name).anchor and ".." not in Path(name).parts
 
@@ -93,10 +102,25 @@ class OwnFiles:
             for name, digest in current.items()
             if self._written.get(name) == digest or not (self._folder / name).exists()
         }
+        self._record(ours)
+
+    def save_model(self, name: str, model: "Model") -> Path:
+        """Write a model as `name`. If that file is the user's, or was given to a run, it goes beside it."""
+        stem, ending = Path(name).stem, Path(name).suffix
+        names = chain([name, f"{stem}-named{ending}"], (f"{stem}-named-{n}{ending}" for n in count(2)))
+        free = next(name for name in names if not (self._folder / name).exists() or self._is_ours(name))
+        self._record(self._written | {free: model.digest()})
+        model.save(self._folder / free)
+        return self._folder / free
+
+    def _record(self, ours: dict[str, str]) -> None:
         with replacing(self._folder / _RECORD) as scratch:
             scratch.write_text(json.dumps(ours))
+        self._written = ours
 
     def _is_ours(self, name: str) -> bool:
+        from wherewhat.detection import load_model  # Slow to import, and most commands never come here.
+
         path = self._folder / name
         if name not in self._written or path.resolve() in self._sources:
             return False

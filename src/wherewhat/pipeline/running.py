@@ -1,24 +1,27 @@
 """The main job: learn, detect, track and report."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from wherewhat.detection import Model, Settings, load_model
 from wherewhat.errors import ModelError, NothingMovesError, VideoError
 from wherewhat.pipeline.cameras import by_camera, camera_of
+from wherewhat.pipeline.carrying import carry_names
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
 from wherewhat.pipeline.clock import given_clock
 from wherewhat.pipeline.inputs import Paths, find_inputs
+from wherewhat.pipeline.labelling import camera_classes, describe_tracks, group_new_tracks
 from wherewhat.pipeline.learning import learn_camera
+from wherewhat.pipeline.names_file import NAMES_FILE, renumbered_file, write_names
 from wherewhat.pipeline.publishing import model_name, overlay_name, publish, write_overlays
-from wherewhat.pipeline.results_folder import OwnFiles, check_folder, sole_writer
+from wherewhat.pipeline.results_folder import OwnFiles, check_folder, names_inside, sole_writer
 from wherewhat.pipeline.saved_work import WorkFolder, digest_of
 from wherewhat.pipeline.storing import store_camera, store_result
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
-from wherewhat.store import create_store, load_arrays, save_arrays
+from wherewhat.store import create_store, load_arrays, open_store, save_arrays
 
 _STILL = "still scene"
 
@@ -62,6 +65,7 @@ def run(
     """Learn each camera's detector, track everything, and write tables and a report to `folder`.
 
     Finished steps are kept there, so the same call after an interruption does only the rest.
+    Names that were given in `folder` before are kept, and those of `model` are applied.
 
     Parameters
     ----------
@@ -92,7 +96,7 @@ def run(
         overlays = [overlay_name(*numbered) for numbered in enumerate(scanned, 1)]
         with sole_writer(folder):
             work, own = WorkFolder(folder), OwnFiles(folder, sources)
-            in_place = given is not None and _holds(folder / model_name(1), given)
+            in_place = _held_as(folder / model_name(1), given)
             own.check_free(
                 ([] if in_place else list(map(model_name, cameras))) + (overlays if overlay else [])
             )
@@ -109,15 +113,28 @@ def run(
                     )
                 files += [store_result(store, store.add_file(bad.file), bad) for bad in unreadable(entries)]
                 check_any_read(files)
-                message = _message(cameras, models, files)
+                describe_tracks(store, progress)
+                group_new_tracks(store)
+                names = carry_names(folder, store, models)
+                models = {
+                    number: replace(each, classes=camera_classes(store.written, names.applied, number))
+                    for number, each in models.items()
+                }
+                message = f"{_message(cameras, models, files) or ''} {names.message}".strip() or None
+                store.set_info("given models", names_inside(folder, model_files))
                 store.set_info("message", message)
                 store.set_info("lengths", [entry.start + entry.seconds for entry in scanned])
             digests = {model_name(number): each.digest() for number, each in models.items()}
-            making = digest_of(digests, [entry.source.fingerprint for entry in scanned])
+            with open_store(folder) as written:
+                write_names(folder / NAMES_FILE, written)
+                if names.renumbered:
+                    write_names(renumbered_file(written), written, names.renumbered)
+                labels = written.groups()["label", "rejected"].rows()
+            making = digest_of(digests, labels, [entry.source.fingerprint for entry in scanned])
             own.renew(digests | dict.fromkeys(overlays, making))
             for number, each in models.items():
-                if not in_place:
-                    each.save(folder / model_name(number))
+                if not in_place or each.classes != in_place.classes:
+                    own.save_model(model_name(number), each)
             tracks = publish(folder, models, progress)
             work.drop_unused()
             if overlay and (failed := write_overlays(folder, scanned, progress)):
@@ -125,10 +142,12 @@ def run(
     return Results(folder, files, tracks, message)
 
 
-def _holds(file: Path, model: Model) -> bool:
+def _held_as(file: Path, model: Model | None) -> Model | None:
+    """The model in `file`, if it is this one but perhaps for its names."""
     with suppress(ModelError):
-        return load_model(file).digest() == model.digest()
-    return False
+        if model and (held := load_model(file)).digest() == model.digest():
+            return held
+    return None
 
 
 def _learned(

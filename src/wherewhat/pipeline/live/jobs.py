@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from wherewhat.boxes import Boxes
+from wherewhat.classes import REJECT
 from wherewhat.detection import MIN_SCORE, Detector, Model, Settings, load_model
 from wherewhat.errors import NothingMovesError, UsageError
 from wherewhat.formats import append_boxes, write_boxes
@@ -58,7 +59,13 @@ def track(
         model.check_size(reading.size, reading.name)
         follower = Follower(model, reading.size)
         parts = (part for frame in chain(reading, [None]) for part in follower.see(frame))
-        _write_as_they_come(output, reading, (part.track.boxes for part in parts))
+        write_boxes(output, [])
+        labels: dict[int, str] = {}
+        for number, part in parts:
+            if model.classes and number not in labels:
+                labels[number] = model.classes.label_track([part.boxes], part.thumbnail, reading.size)
+            if labels.get(number) != REJECT:
+                append_boxes(output, reading.name, part.boxes, labels)
     return [result_of(reading)]
 
 

@@ -8,6 +8,7 @@ from wherewhat.boxes import Boxes
 from wherewhat.formats import append_boxes
 from wherewhat.pipeline.clock import seconds_between
 from wherewhat.pipeline.live.following import Part
+from wherewhat.pipeline.live.labelling import Labeller
 from wherewhat.pipeline.scanning import Findings
 from wherewhat.store import StoreWriter, open_store
 from wherewhat.video import Frame, StreamReading
@@ -22,7 +23,8 @@ class Journal:
     Attributes
     ----------
     camera : the stream's number among the folder's cameras.
-    tracks : how many the store holds.
+    tracks : how many the store holds, rejected ones included.
+    labeller : gives new tracks their labels and groups.
     findings : takes the scene's pictures and changes until they are saved.
     """
 
@@ -32,10 +34,11 @@ class Journal:
         self._folder, self._store, self._reading = folder, store, reading
         self.findings, self._boxes = Findings(), list[Boxes]()
         self._seconds, self._frames, self._notes = 0.0, 0, list[str]()
+        self.labeller = Labeller(folder, store, reading.size)
         self._observed: tuple[float, float] | None = None
         self._saved_at, self._next_frame = -math.inf, 0
         with open_store(folder) as held:
-            files, self.tracks = held.files(), len(held.tracks())
+            files, self.tracks = held.files(), held.last_track()
             same = files.filter(name=reading.name, width=reading.size[0], height=reading.size[1]).to_dicts()
             if same:
                 self._go_on_after(same[0], held.info(f"end of {same[0]['file']}") or (0, 0.0), clock)
@@ -58,9 +61,11 @@ class Journal:
         for number, track in parts:
             if number > self.tracks:
                 self.tracks = self._store.add_track(self._file, track)
+                self.labeller.add(number, track)
             elif len(track.boxes):
                 self._store.extend_track(self._file, number, track.boxes)
-            self._boxes.append(track.boxes)
+            if self.labeller.shows(number):
+                self._boxes.append(track.boxes)
         if frame:
             start, end = self._observed or (frame.seconds, frame.seconds)
             self._observed = start, frame.seconds + self._reading.period
@@ -84,6 +89,8 @@ class Journal:
             store.add_change(file, *change)
         status = reading.status if final and not self._notes else "partial"
         store.finish_file(file, status, self._seconds, self._frames, self._notes + reading.notes)
+        self.labeller.group(final)
         store.commit()
-        append_boxes(self._folder / "tracks.csv", reading.name, Boxes.concatenate(self._boxes))
+        boxes = Boxes.concatenate(self._boxes)
+        append_boxes(self._folder / "tracks.csv", reading.name, boxes, self.labeller.labels)
         self.findings, self._boxes = Findings(), []

@@ -3,7 +3,9 @@
 import math
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from wherewhat.pipeline.live.journal import Journal
 from wherewhat.pipeline.live.opening import SPOOL_PREFIX, after_study, model_study
 from wherewhat.pipeline.live.refreshing import Refresher
 from wherewhat.pipeline.publishing import model_name
-from wherewhat.pipeline.results_folder import WORK_FOLDER, check_folder, sole_writer
+from wherewhat.pipeline.results_folder import WORK_FOLDER, OwnFiles, check_folder, names_inside, sole_writer
 from wherewhat.pipeline.running import Results
 from wherewhat.pipeline.scanning import background_of, note_scene
 from wherewhat.progress import Progress, silent
@@ -42,6 +44,7 @@ def run(
 ) -> Results:
     folder, start = Path(folder), given_clock(start_time)
     given = load_model(model) if isinstance(model, str | Path) else model
+    model_files = [Path(model)] if isinstance(model, str | Path) else []
     check_folder(folder, [])
     with videos.read(frames, fps, progress) as reading:
         if given:
@@ -51,16 +54,22 @@ def run(
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             journal = Journal(folder, store, reading, start or (None if reading.finite else reading.began))
             scan = _Scan(folder, store, journal, reading.size)
+            store.set_info("given models", names_inside(folder, model_files))
+            # The store knows a folder's own names better than its model does.
+            brought = given.classes if given else None
             if not given and scan.model_file.exists():
                 given = load_model(scan.model_file)
                 given.check_size(reading.size, reading.name)
+                brought = None if journal.tracks else given.classes
+            journal.labeller.begin(journal.camera, brought)
             study = model_study(reading.size, settings, jobs, progress)
             scan.take(
                 ((frame, given) for frame in reading)
                 if given
                 else after_study(reading, OPENING_SECONDS, study, folder / WORK_FOLDER)
             )
-    return Results(folder, [result_of(reading)], journal.tracks, scan.message)
+            tracks = len(store.written.tracks())
+    return Results(folder, [result_of(reading)], tracks, scan.message)
 
 
 class _Scan:
@@ -72,7 +81,7 @@ class _Scan:
         self.message: str | None = None
         self._model: Model | None = None
         self._follower: Follower | None = None
-        self._earlier, self._thumbnails, self._saved_tracks = -math.inf, journal.tracks, journal.tracks
+        self._earlier = -math.inf
 
     def take(self, frames: Iterator[tuple[Frame | None, Model | None]]) -> None:
         journal = self._journal
@@ -80,7 +89,7 @@ class _Scan:
         write_tables(self._folder)
         with (
             Refresher(self._report, REPORT_SECONDS) as report,
-            Refresher(self._events, EVENTS_SECONDS) as events,
+            Refresher(partial(write_events, self._folder), EVENTS_SECONDS) as events,
         ):
             for frame, model in chain(frames, [(None, None)]):
                 if model and not self._follower:
@@ -89,7 +98,6 @@ class _Scan:
                 if frame:
                     self._note_scene(frame)
                 journal.add(frame, parts)
-                self._saved_tracks = journal.tracks
                 events.ask(urgent=not frame)
                 report.ask()
             journal.save(final=True)
@@ -97,7 +105,8 @@ class _Scan:
     def _adopt(self, model: Model) -> None:
         self._model, self._follower = model, Follower(model, self._size, self._journal.tracks + 1)
         if not self.model_file.exists():
-            model.save(self.model_file)
+            named = replace(model, classes=self._journal.labeller.classes)
+            OwnFiles(self._folder, []).save_model(self.model_file.name, named)
         self._tell(None)
 
     def _note_scene(self, frame: Frame) -> None:
@@ -112,11 +121,6 @@ class _Scan:
     def _tell(self, message: str | None) -> None:
         self.message = message
         self._store.set_info("message", message)
-
-    def _events(self) -> None:
-        saved = self._saved_tracks
-        write_events(self._folder, self._thumbnails + 1)
-        self._thumbnails = saved
 
     def _report(self) -> None:
         write_report(self._folder, {self._journal.camera: self._model.portraits()} if self._model else {})
