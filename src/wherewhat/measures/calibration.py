@@ -43,6 +43,10 @@ class Calibration:
         return cls(np.linalg.inv(from_ground) @ (matrix / depths.mean()) @ from_pixels, unit, pixels)
 
     @property
+    def is_real(self) -> bool:
+        return self.unit in METRES
+
+    @property
     def speed_unit(self) -> str:
         return _SPEEDS[self.unit][0] if self.unit in _SPEEDS else f"{self.unit}/s"
 

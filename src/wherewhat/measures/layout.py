@@ -24,6 +24,7 @@ _MOST_ANIMALS = 200
 _MOST_CAMERAS = 100_000
 _WORST_FIT = 0.05
 _KEYS = "lines", "zones", "arenas", "calibration", "point", "immobile", "camera", "size", "version"
+_KEPT: dict[str, Any] = {"layout": str, "bin_minutes": int | float, "time_zone": str | None, "tables": list}
 Size = tuple[int, int]
 
 
@@ -104,10 +105,10 @@ def layout_for(text: str, name: str, files: pl.DataFrame) -> Layout:
 
 
 def kept_count(folder: str | Path) -> dict[str, Any] | None:
-    """The record of the folder's last count, with the text of its `layout`."""
+    """The record of the folder's last count, with the text of its `layout`, its options and its `tables`."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         kept = json.loads((Path(folder) / KEPT).read_bytes())
-        if kept["version"] == VERSION and isinstance(kept["layout"], str):
+        if kept["version"] == VERSION and all(isinstance(kept[key], kind) for key, kind in _KEPT.items()):
             return kept
     return None
 

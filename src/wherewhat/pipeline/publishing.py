@@ -7,6 +7,7 @@ from wherewhat.boxes import Boxes
 from wherewhat.detection import Model
 from wherewhat.errors import OutputError
 from wherewhat.pipeline.catalogue import Entry
+from wherewhat.pipeline.counting import recount
 from wherewhat.progress import Progress
 from wherewhat.report import write_overlay, write_report, write_tables
 from wherewhat.store import open_store
@@ -24,10 +25,11 @@ def overlay_name(file: int, entry: Entry) -> str:
 
 
 def publish(folder: Path, models: dict[int, Model], progress: Progress) -> int:
-    """Write the tables and the report, and return the number of tracks."""
+    """Write the tables, any counts and the report, and return the number of tracks."""
     progress("Writing the report", 0, None)
+    counts = recount(folder)
     write_tables(folder)
-    write_report(folder, {camera: model.portraits() for camera, model in models.items()})
+    write_report(folder, {camera: model.portraits() for camera, model in models.items()}, counts)
     progress("Writing the report", 1, 1)
     with open_store(folder) as store:
         return len(store.tracks())
@@ -45,7 +47,9 @@ def write_overlays(folder: Path, entries: list[Entry], progress: Progress) -> li
             if not (path := folder / overlay_name(file, entry)).exists():
                 boxes = Boxes.concatenate(boxes for _, boxes in store.boxes(file))
                 try:
-                    write_overlay(path, entry.source.open(), boxes, partial(tick, done))
+                    write_overlay(
+                        path, entry.source.open(), boxes, partial(tick, done), labels=store.labels()
+                    )
                 except Exception as error:
                     if isinstance(error, OutputError) and error.__cause__:  # The disk's fault.
                         raise

@@ -1,7 +1,15 @@
 """What a person reads or watches: tables, the report page and the overlay video."""
 
+from wherewhat.report.counts import counts_section
 from wherewhat.report.overlay import write_overlay
-from wherewhat.report.page import write_report
+from wherewhat.report.page import replace_counts, write_report
 from wherewhat.report.tables import write_events, write_tables
 
-__all__ = ["write_events", "write_overlay", "write_report", "write_tables"]
+__all__ = [
+    "counts_section",
+    "replace_counts",
+    "write_events",
+    "write_overlay",
+    "write_report",
+    "write_tables",
+]

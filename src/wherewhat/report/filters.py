@@ -1,10 +1,13 @@
-"""Values as the report's template shows them."""
+"""Values as the report's templates show them."""
 
 import base64
 from datetime import datetime
+from typing import Any
 
+import jinja2
 import numpy as np
 
+from wherewhat.report.drawing import track_colour
 from wherewhat.video import jpeg
 
 
@@ -49,3 +52,16 @@ def css_colour(rgb: tuple[int, int, int]) -> str:
 
 
 FILTERS = {f.__name__: f for f in (counted, css_colour, duration, embedded, fact, offset, time_of_day)}
+
+
+def rendered(template: str, **values: Any) -> str:
+    """A template filled in, with all text escaped."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("wherewhat.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(FILTERS, track_colour=track_colour)
+    return environment.get_template(template).render(values)

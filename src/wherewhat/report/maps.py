@@ -45,12 +45,17 @@ def views(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> list[View]
     return sorted(found, key=lambda view: view.camera)
 
 
+def empty_scene(store: Store, files: pl.DataFrame) -> bytes | None:
+    """A JPEG file from the middle of the first of `files` that has one."""
+    middles = files.select("file", pl.col("seconds") / 2).rows()
+    return next(filter(None, (store.background(*middle) for middle in middles)), None)
+
+
 def _view(store: Store, files: pl.DataFrame, tracks: pl.DataFrame) -> View | None:
     size = files["width"][0], files["height"][0]
     scale = _LONGEST_SIDE / max(size)
     shown = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-    middles = files.select("file", pl.col("seconds") / 2).rows()
-    background = next(filter(None, (store.background(*middle) for middle in middles)), None)
+    background = empty_scene(store, files)
     if background is None and tracks.is_empty():
         return None
     scene = from_jpeg(background) if background else np.full((1, 1, 3), 128, np.uint8)

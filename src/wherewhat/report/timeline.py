@@ -6,12 +6,11 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
+from wherewhat.measures.calendar import CLOCK_SLACK, DAY, covered
 from wherewhat.report.filters import offset
 
 _BINS = 180
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
-_DAY = 86400
-_ROUNDING_SECONDS = 1.5  # File names give whole seconds.
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,7 @@ class Timeline:
 
     @property
     def top(self) -> float:
-        """The top of the chart: twice a round number, and small enough to show rare visitors."""
-        half = float(np.nanmax(self.activity, initial=0)) / 2 or 1
-        unit = 10 ** np.floor(np.log10(half))
-        return float(2 * unit * np.ceil(half / unit - 1e-6))
+        return round_top(float(np.nanmax(self.activity, initial=0)))
 
 
 def timeline(
@@ -68,8 +64,7 @@ def timeline(
     def rows(table: pl.DataFrame) -> np.ndarray:
         return numbers.searchsorted(table["file"].to_numpy())
 
-    lengths = files["length"].to_numpy().copy()
-    np.maximum.at(lengths, rows(observed), observed["end"].to_numpy())
+    lengths = files["length"].to_numpy()
     if observed.is_empty() or not lengths.any():
         return None
     origin, pauses = _pauses(files["clock"].to_list(), lengths)
@@ -82,7 +77,7 @@ def timeline(
         return starts[rows(table)] + table[column].to_numpy()
 
     def watched(until: np.ndarray) -> np.ndarray:
-        return _covered(times(observed, "start"), times(observed, "end"), until)
+        return covered(times(observed, "start"), times(observed, "end"), until)
 
     def nearest_edges(moments: np.ndarray) -> np.ndarray:
         return np.unique((moments / seconds * _BINS).round())
@@ -90,7 +85,7 @@ def timeline(
     # Measured on a clock that runs only while observed, a track that spans a gap adds nothing for it.
     edges = watched(np.linspace(0, seconds, _BINS + 1))
     last_frame = (1 / files["fps"]).fill_null(0).to_numpy()[rows(tracks)]
-    present = _covered(watched(times(tracks, "start")), watched(times(tracks, "end") + last_frame), edges)
+    present = covered(watched(times(tracks, "start")), watched(times(tracks, "end") + last_frame), edges)
     unobserved = (1 - np.diff(edges) * _BINS / seconds).round(5)
     busy = np.diff(present)
     busy[busy < 1e-4 * min(1, seconds / _BINS)] = 0  # Rounding error is not a visitor.
@@ -117,30 +112,37 @@ def _pauses(clocks: list[str | None], lengths: np.ndarray) -> tuple[datetime | N
     end = 0.0
     for row, moment in zip(placed, moments, strict=True):
         pause = (moment - moments[0]).total_seconds() - end
-        if pause < -max(_ROUNDING_SECONDS, end / 100):  # A recorder's frame rate is a little off its clock.
+        if pause < -max(CLOCK_SLACK, end / 100):  # A recorder's frame rate is a little off its clock.
             return None, np.zeros(len(lengths))
-        pauses[row] = pause * (pause > _ROUNDING_SECONDS)
+        pauses[row] = pause * (pause > CLOCK_SLACK)
         end += pauses[row] + lengths[row]
     return moments[0], pauses
 
 
+def round_step(seconds: float, most: int) -> float:
+    """The shortest round length of time that covers `seconds` in `most` steps."""
+    return next(
+        (step for step in _TICK_SECONDS if seconds <= most * step), DAY * np.ceil(seconds / most / DAY)
+    )
+
+
+def round_top(highest: float) -> float:
+    """The top of a chart: twice a round number, and small enough to show rare visitors."""
+    half = highest / 2 or 1
+    unit = 10 ** np.floor(np.log10(half))
+    return float(2 * unit * np.ceil(half / unit - 1e-6))
+
+
 def _ticks(seconds: float, origin: datetime | None) -> list[tuple[float, str]]:
-    step = next((step for step in _TICK_SECONDS if seconds <= 8 * step), _DAY * np.ceil(seconds / 8 / _DAY))
+    step = round_step(seconds, 8)
     if origin is None:
         ticks = np.arange(0, seconds + 1e-6, step).tolist()
         return [(tick, f"{tick / 3600:g} h" if step >= 3600 else offset(tick)) for tick in ticks]
     to_midnight = (origin.replace(hour=0, minute=0, second=0, microsecond=0) - origin).total_seconds()
-    ticks = np.arange(to_midnight % min(step, _DAY), seconds + 1e-6, step).tolist()
-    form = "%H:%M:%S" if step < 60 else "%H:%M" if seconds <= _DAY else "%a %H:%M" if step < _DAY else "%d %b"
-    return [(tick, (origin + timedelta(seconds=tick)).strftime(form)) for tick in ticks]
+    ticks = np.arange(to_midnight % min(step, DAY), seconds + 1e-6, step).tolist()
+    return [(tick, (origin + timedelta(seconds=tick)).strftime(tick_form(step, seconds))) for tick in ticks]
 
 
-def _covered(starts: np.ndarray, ends: np.ndarray, until: np.ndarray) -> np.ndarray:
-    """The summed length of the intervals up to each time in `until`."""
-
-    def elapsed(moments: np.ndarray) -> np.ndarray:
-        moments = np.sort(moments)
-        passed = np.searchsorted(moments, until)
-        return passed * until - np.append(0, moments.cumsum())[passed]
-
-    return elapsed(starts) - elapsed(ends)
+def tick_form(step: float, seconds: float) -> str:
+    """How to write the time of day at ticks `step` apart on an axis of `seconds`."""
+    return "%H:%M:%S" if step < 60 else "%H:%M" if seconds <= DAY else "%a %H:%M" if step < DAY else "%d %b"
