@@ -1,5 +1,6 @@
 """A store's tracks and incidents as one table of events."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from wherewhat.measures.geometry import touches
 from wherewhat.measures.layout import Layout
+from wherewhat.measures.measuring import measure
 from wherewhat.store import UNNAMED, Store
 
 KINDS = "presence", "left", "taken"
@@ -16,13 +18,16 @@ TRACK_THUMBNAIL = pl.format("thumbnails/{}.jpg", "track")
 
 
 def all_events(store: Store) -> pl.DataFrame:
-    """Columns: file, kind, track, label, start, end, lasted, thumbnail, score, incident and its corners.
+    """Columns: file, kind, track, label, start, end, lasted, thumbnail, score, last_file.
 
-    Something taken is a moment, and `lasted` is how long it stayed away.
+    What was left or taken also has its `incident` and corners. Something taken is a moment, and
+    `lasted` is how long it stayed away.
     """
     tracks = store.tracks()
     presences = tracks.select(
-        "file", "track", "label", "start", "end", "score", kind=pl.lit("presence"), thumbnail=TRACK_THUMBNAIL
+        *("file", "track", "label", "start", "end", "score", "last_file"),
+        kind=pl.lit("presence"),
+        thumbnail=TRACK_THUMBNAIL,
     )
     incidents = (
         store.incidents()
@@ -46,7 +51,7 @@ def with_zones(
     if not layout or not layout.zones:
         return events.with_columns(zone=pl.lit(None, pl.String))
     if visits is None:
-        visits = pl.DataFrame(schema={"track": int, "zone": str})
+        visits = measure(store, replace(layout, lines={})).visits
     visited = listed_zones(visits.cast({"track": pl.Int64, "zone": pl.String}), "track")
     touched = listed_zones(incidents_in(layout, events, store.files()), "incident")
     return (
@@ -107,7 +112,9 @@ def thumbnail_of(store: Store, track: int | None, incident: int | None) -> bytes
 def event_cards(store: Store, events: pl.DataFrame) -> list[dict[str, Any]]:
     """A few events in order of time as a page shows them, each with its file's name, clock and picture."""
     files = store.files()
-    events = in_order_of_time(events.join(files.select("file", "name"), on="file"), files)
+    events = in_order_of_time(
+        events.join(files.select("file", "name"), on="file", maintain_order="left"), files
+    )
     rows = events.with_columns(track_clocks(files, events)).to_dicts()
     return [row | {"picture": thumbnail_of(store, row["track"], row["incident"])} for row in rows]
 

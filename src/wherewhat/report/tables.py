@@ -6,11 +6,9 @@ import polars as pl
 
 from wherewhat.formats import write_boxes, write_csv
 from wherewhat.measures.layout import counted_layout
-from wherewhat.report.events import all_events, as_written, track_clocks, with_zones
+from wherewhat.report.events import all_events, as_written, with_zones
 from wherewhat.report.thumbnails import write_thumbnails
 from wherewhat.store import open_store
-
-__all__ = ["track_clocks", "write_events", "write_tables"]
 
 
 def write_tables(folder: str | Path, zones: pl.DataFrame | None = None) -> None:

@@ -12,7 +12,7 @@ from wherewhat.report.events import CORNERS, TRACK_THUMBNAIL, thumbnail_of
 from wherewhat.store import Store
 
 # It tells our pictures from a user's own, such as 2024.jpg, and this scan's from the last one's.
-_RECORD = ".count"
+_RECORD = ".written"
 _COLUMNS = {"thumbnail": pl.String, "stamp": pl.UInt64}
 
 

@@ -47,6 +47,11 @@ class Recording:
         return self._source.timeline.times
 
     @property
+    def key_frames(self) -> np.ndarray:
+        """The rising numbers of the whole file's frames at which decoding can start."""
+        return self._source.timeline.keys
+
+    @property
     def span(self) -> range:
         """The numbers of the selected frames. Raises `UsageError` if the selection holds none."""
         span = range(len(self.times))[self._selection]
