@@ -88,6 +88,10 @@ class Boxes:
         """For one track in order of frame: its corners at `frames`, (n, 4), interpolated across gaps."""
         return np.stack([np.interp(frames, self.frame, side) for side in self.xyxy.T], 1)
 
+    def by_frame(self) -> "Boxes":
+        """The same boxes in order of frame."""
+        return self[np.argsort(self.frame, kind="stable")]
+
     def rows_by_track(self) -> list[np.ndarray]:
         """The rows of each `tracker_id` in their order, lowest identity first."""
         order = np.argsort(self.tracker_id, kind="stable")
@@ -98,7 +102,9 @@ class Boxes:
         try:
             detections = import_module("supervision").Detections
         except ImportError:
-            raise UsageError("This needs the package supervision. Install it: pip install supervision") from None
+            raise UsageError(
+                "This needs the package supervision. Install it: pip install supervision"
+            ) from None
         return detections(
             self.xyxy.copy(),
             confidence=self.confidence.copy(),
@@ -151,6 +157,11 @@ class Incident:
     xyxy: np.ndarray
     thumbnail: bytes
     track: int | None = None
+
+
+def rows_within(frames: np.ndarray, span: range) -> slice:
+    """Where the rising frame numbers `frames` lie in `span`."""
+    return slice(*frames.searchsorted([span.start, span.stop]))
 
 
 def sizes(xyxy: np.ndarray) -> np.ndarray:

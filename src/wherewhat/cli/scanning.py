@@ -132,7 +132,16 @@ def learn(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     method: Annotated[Method, typer.Option(help="The kind of detector.")] = Method.LATENT_SVM,
     labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="MOTChallenge boxes to learn from in place of motion.")
+        Path | None,
+        typer.Option(
+            metavar="PATH",
+            help="YOLO, COCO, CVAT or MOTChallenge labels to learn from in place of motion. "
+            "Or a results folder, to learn its names and not to find what was rejected in it.",
+        ),
+    ] = None,
+    numbered_from: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The first frame's number in the names of other tools' pictures."),
     ] = None,
     frames: Frames = None,
     fps: Fps = None,
@@ -149,6 +158,7 @@ def learn(
             frames=frames,
             fps=fps,
             labels=labels,
+            numbered_from=numbered_from,
             jobs=jobs,
             progress=progress,
             on_fault=faulty.append,

@@ -1,22 +1,31 @@
 """MOTChallenge text files, the only place where frames and pixels count from 1."""
 
+import configparser
 import csv
-import math
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from wherewhat.boxes import Boxes
-from wherewhat.errors import WherewhatError
+from wherewhat.boxes import Boxes, sizes
+from wherewhat.formats.sheets import (
+    Excerpt,
+    File,
+    LabelError,
+    Sheet,
+    faults_at,
+    number,
+    read_names,
+    read_text,
+    whole_number,
+)
 
-_FIELDS = ("frame", "id", "left", "top", "width", "height", "confidence")
+_FIELDS = ("frame", "id", "left", "top", "width", "height", "confidence", "class", "visibility")
 _LAYOUT = "frame,id,left,top,width,height and up to four more numbers"
-_LARGEST = 1e15  # Whole numbers up to here are exact as floats.
-
-
-class LabelError(WherewhatError):
-    """A file of labels is missing or malformed."""
+_BENCHMARK = "wherewhat"
+_LEAST_VISIBLE = 0.25
 
 
 def mot_columns(table: pl.DataFrame) -> pl.DataFrame:
@@ -29,14 +38,87 @@ def mot_columns(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def picture_path(excerpt: Excerpt, frame: int) -> str:
+    return f"{_sequence_path(excerpt)}/img1/{frame - excerpt.frames.start + 1:06}.jpg"
+
+
+def _sequence_path(excerpt: Excerpt) -> str:
+    return f"{_BENCHMARK}-{excerpt.split}/{excerpt.name}"
+
+
+def write_mot(folder: Path, excerpts: Iterable[Excerpt], names: list[str]) -> None:
+    """Write ground truth with the nine columns of MOT16 and later, laid out as TrackEval expects it."""
+    sequences: dict[str, list[str]] = {}
+    for excerpt in excerpts:
+        sequence, boxes = folder / _sequence_path(excerpt), excerpt.boxes
+        (sequence / "gt").mkdir(parents=True, exist_ok=True)
+        xyxy = boxes.xyxy.astype(np.float64).round(2)
+        columns = [boxes.frame - excerpt.frames.start + 1, boxes.tracker_id, *(xyxy[:, :2] + 1).T]
+        columns += [*sizes(xyxy).T, np.ones(len(boxes), int), excerpt.classes + 1, boxes.observed.astype(int)]
+        table = pl.DataFrame(dict(zip(_FIELDS, columns, strict=True))).sort("id", "frame")
+        table.write_csv(sequence / "gt" / "gt.txt", include_header=False, float_precision=2)
+        lines = "".join(f"{' '.join(name.split())}\n" for name in names)
+        (sequence / "gt" / "labels.txt").write_text(lines, encoding="utf-8")
+        (sequence / "seqinfo.ini").write_text(
+            f"[Sequence]\nname={excerpt.name}\nimDir=img1\nframeRate={max(round(excerpt.fps), 1)}\n"
+            f"seqLength={len(excerpt.frames)}\nimWidth={excerpt.size[0]}\nimHeight={excerpt.size[1]}\n"
+            "imExt=.jpg\n"
+        )
+        sequences.setdefault(excerpt.split, ["name"]).append(excerpt.name)
+    (folder / "seqmaps").mkdir()
+    for split, listed in sequences.items():
+        (folder / "seqmaps" / f"{_BENCHMARK}-{split}.txt").write_text("\n".join(listed) + "\n")
+
+
 def read_mot(path: str | Path) -> Boxes:
     """Read labels in the file's order, or raise `LabelError`. Their `seconds` are 0: the format has none.
 
     Rows whose seventh column (consider flag or confidence) is 0 are dropped. Where that column is
     absent or outside 0..1, as the customary -1 is, the confidence is 1.
     """
-    table = np.array(_read_rows(path)).reshape(-1, len(_FIELDS))
-    frame, identity, left, top, width, height, confidence = table[table[:, -1] != 0].T
+    table = _read_table(Path(path), read_text(Path(path)), 0)
+    return _boxes(table[table[:, 6] != 0])
+
+
+def read_sequence(file: File, text: str) -> Sheet:
+    """The labels in a file, with what labels.txt beside it and seqinfo.ini above it say, if it is gt.txt."""
+    file = file.absolute() if isinstance(file, Path) and len(file.parts) < 3 and _is_truth(file) else file
+    beside: Any = file.parent  # A zip archive's is typed too loosely.
+    listed, facts = beside / "labels.txt", beside.parent / "seqinfo.ini"
+    names = read_names(listed) if _is_truth(file) and listed.exists() else []
+    table = _read_table(file, text, len(names))
+    confidence, classes, visibility = table[:, 6:].T
+    hidden = (visibility >= 0) & (visibility < _LEAST_VISIBLE)
+    boxes = _boxes(table).replace(observed=(confidence != 0) & ~hidden)
+    labels = [names[index - 1] if names and index > 0 else "" for index in classes.astype(int).tolist()]
+    sheet = Sheet(str(file), str(file), boxes, labels, None, np.unique(boxes.frame), cut_out=True)
+    if _is_truth(file) and facts.exists():
+        _add_facts(sheet, facts)
+    return sheet
+
+
+def _is_truth(file: File) -> bool:
+    return file.name.lower() == "gt.txt"
+
+
+def _add_facts(sheet: Sheet, file: File) -> None:
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_string(read_text(file))
+        facts = parser["Sequence"]
+    except (configparser.Error, KeyError) as error:
+        raise LabelError(f"{file}: has no [Sequence] with a key=value on each line. Mend it.") from error
+    with faults_at(file):
+        length = whole_number("seqLength", facts.get("seqLength"))
+        if "imWidth" in facts:
+            sheet.size = number("imWidth", facts["imWidth"]), number("imHeight", facts.get("imHeight"))
+    if (last := sheet.boxes.frame.max(initial=-1) + 1) > length:
+        raise LabelError(f"{sheet.place}: has frame {last}, but seqLength is {length}. Mend it or {file}.")
+    sheet.name, sheet.frames = f"{sheet.name}/{facts.get('name', '')}", range(length)
+
+
+def _boxes(table: np.ndarray) -> Boxes:
+    frame, identity, left, top, width, height, confidence = table[:, :7].T
     return Boxes(
         np.column_stack([left, top, left + width, top + height]) - 1,
         confidence=np.where((confidence > 0) & (confidence < 1), confidence, 1),
@@ -45,49 +127,42 @@ def read_mot(path: str | Path) -> Boxes:
     )
 
 
-def _read_rows(path: str | Path) -> list[list[float]]:
+def _read_table(file: File, text: str, classes: int) -> np.ndarray:
     rows: list[list[float]] = []
-    columns = 0
+    reader, columns = csv.reader(text.splitlines(), skipinitialspace=True), 0
     try:
-        with Path(path).open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, skipinitialspace=True)
-            for cells in reader:
-                while cells and not cells[-1].strip():
-                    cells.pop()
-                if cells:
-                    columns = columns or len(cells)
-                    rows.append(_numbers(cells, columns))
-    except OSError as error:
-        raise LabelError(f"{path}: cannot be read ({error.strerror}). Give a MOTChallenge file.") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise LabelError(f"{path}: is not UTF-8 text. Save it as UTF-8, with lines of {_LAYOUT}.") from error
+        for cells in reader:
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if cells:
+                columns = columns or len(cells)
+                rows.append(_numbers(cells, columns, classes))
+    except csv.Error as error:
+        raise LabelError(f"{file}, line {reader.line_num}: is not a box. Write {_LAYOUT}.") from error
     except ValueError as error:
-        raise LabelError(f"{path}, line {reader.line_num}: {error}") from error
-    return rows
+        raise LabelError(f"{file}, line {reader.line_num}: {error}") from error
+    return np.array(rows).reshape(-1, len(_FIELDS))
 
 
-def _numbers(cells: list[str], columns: int) -> list[float]:
+def _numbers(cells: list[str], columns: int, classes: int) -> list[float]:
     """One row's values of `_FIELDS`. A ValueError holds the cause and the remedy."""
     if not 6 <= len(cells) <= 10:
         raise ValueError(f"{','.join(cells)[:50]!r} is not a box. Write {_LAYOUT}, with commas between.")
     if len(cells) != columns:
         raise ValueError(f"has {len(cells)} values where earlier lines have {columns}. Mend or remove it.")
-    numbers = [_number(field, cell) for field, cell in zip(_FIELDS, [*cells, "1"], strict=False)]
-    frame, identity, _, _, width, height, confidence = numbers
+    if cells[0].strip().isalpha():
+        raise ValueError(f"frame is {cells[0][:50]!r}. Remove the header line.")
+    # Ten columns end in a position in the world, and nine in a class and the share that is visible.
+    given = cells[:7] if columns == 10 else cells
+    numbers = [number(field, cell) for field, cell in zip(_FIELDS, given, strict=False)]
+    numbers += [1, -1, -1][len(numbers) - 6 :]
+    frame, identity, _, _, width, height, confidence, kind, _ = numbers
     if frame < 1 or frame % 1:
         raise ValueError(f"frame is {frame:g}. Number the frames 1, 2, 3 and so on.")
     if identity % 1:
         raise ValueError(f"id is {identity:g}. Use a whole number, or -1 for none.")
     if confidence and min(width, height) <= 0:
         raise ValueError(f"the box is {width:g} by {height:g}. Give a width and height above 0.")
+    if 0 < classes < kind:
+        raise ValueError(f"class {kind:g} has no name. Add it to labels.txt.")
     return numbers
-
-
-def _number(field: str, cell: str) -> float:
-    try:
-        number = float(cell)
-    except ValueError:
-        number = math.nan
-    if not abs(number) < _LARGEST:
-        raise ValueError(f"{field} is {cell[:50]!r}. Write a number such as 12 or 12.5, and no header line.")
-    return number

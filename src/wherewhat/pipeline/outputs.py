@@ -1,14 +1,17 @@
 """Making sure, before any long work, that a result can be written and destroys no recording."""
 
+import os
+import shutil
 import tempfile
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wherewhat.errors import OutputError, UsageError
 from wherewhat.video import IMAGE_ENDINGS
 
 _RECORDING_ENDINGS = IMAGE_ENDINGS | {".avi", ".dav", ".h264", ".m4v", ".mov", ".mp4", ".mts", ".ts", ".webm"}
+_SCRATCH = ".partial-"
 
 
 def check_ending(output: str | Path, endings: tuple[str, ...]) -> str:
@@ -37,3 +40,36 @@ def check_output(output: str | Path, sources: Iterable[str | Path]) -> None:
         ).close()
     except OSError as error:
         raise OutputError(f"{output}: cannot be written ({error.strerror}). Choose another place.") from error
+
+
+def check_new_folder(output: Path) -> None:
+    """Raise `OutputError` if `output` is a file or holds anything but what a killed run left."""
+    try:
+        if output.exists() and any(not each.name.startswith(_SCRATCH) for each in output.iterdir()):
+            raise OutputError(f"{output}: holds files already, which are never replaced. Give a new folder.")
+    except OSError as error:
+        raise OutputError(f"{output}: cannot be filled ({error.strerror}). Give a new folder.") from error
+
+
+@contextmanager
+def new_folder(output: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose contents become those of `output` if the block succeeds."""
+    # An empty folder is filled and not replaced, since it may be a mount or a shell's working folder.
+    in_place = output.exists()
+    scratch = (output if in_place else output.parent) / f"{_SCRATCH}{os.getpid()}-{output.name[-50:]}"
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)  # A killed run may have had this process number.
+        scratch.mkdir(parents=True)
+        yield scratch
+        check_new_folder(output)
+        if in_place:
+            for each in list(scratch.iterdir()):
+                each.rename(output / each.name)
+        else:
+            scratch.rename(output)
+    except OSError as error:
+        raise OutputError(
+            f"{output}: cannot be written ({error.strerror or error}). Choose another place or free space."
+        ) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,15 +1,17 @@
 """Choosing what to learn from, at a cost that does not grow with the footage."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from wherewhat.boxes import Boxes, clipped, sizes
+from wherewhat.boxes import rows_within
 from wherewhat.detection.learning import Snapshot, watch
 from wherewhat.errors import WorkerError
 from wherewhat.motion import Scenery, Unit, equal_parts
 from wherewhat.pipeline.catalogue import Entry
 from wherewhat.pipeline.faults import Fault, or_fault
+from wherewhat.pipeline.guidance import Guides, Labels, Verdicts
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress
 
@@ -21,32 +23,36 @@ STRETCHES = 20
 SNAPSHOTS = 240
 ENOUGH_SNAPSHOTS = 80
 _WATCHING_THREADS = 3
+_LABELLED_PER_BARE = 4
 _GOLDEN = (5**0.5 - 1) / 2
 
 
+class _Stretch(NamedTuple):
+    entry: Entry
+    span: range
+    guide: Labels | Verdicts | None
+
+
 def gather_snapshots(
-    entries: list[Entry], scenery: Scenery, labels: Boxes | None, workers: Workers, progress: Progress
+    entries: list[Entry], scenery: Scenery, guides: Guides | None, workers: Workers, progress: Progress
 ) -> list[Snapshot]:
-    """Labelled frames from stretches all over the recordings. The labels are motion's unless given."""
-    stretches = [
-        (entry, span)
-        for entry in entries
-        for span in equal_parts(entry.span, int(np.clip(STRETCH_SECONDS * entry.fps, *STRETCH_FRAMES)))
-        if labels is None or ((labels.frame >= span.start) & (labels.frame < span.stop)).any()
-    ]
-    # However many of this order are taken, they lie evenly over the whole.
-    order = np.argsort((np.arange(len(stretches)) + 1) * _GOLDEN % 1)
-    each = partial(
-        _watch_stretch, scenery, labels, round(1.5 * SNAPSHOTS / np.clip(len(stretches), 1, STRETCHES))
-    )
-    watched = workers.threads(partial(or_fault, each), (stretches[i] for i in order), _WATCHING_THREADS)
+    """Labelled frames from stretches all over the recordings. The labels are motion's unless given.
+
+    With `guides`, some of the frames may have no label and show only what is not an object.
+    """
+    stretches = _stretches(entries, guides)
+    each = partial(_watch_stretch, scenery, round(1.5 * SNAPSHOTS / np.clip(len(stretches), 1, STRETCHES)))
+    watched = workers.threads(partial(or_fault, each), stretches, _WATCHING_THREADS)
     snapshots: list[Snapshot] = []
+    bare: list[Snapshot] = []
     faults = []
     for done, found in enumerate(watched, 1):
         if isinstance(found, Fault):
-            faults.append(f"{stretches[order[done - 1]][0].source.name}: {found.reason}")
+            faults.append(f"{stretches[done - 1].entry.source.name}: {found.reason}")
         else:
-            snapshots += found
+            snapshots += (snapshot for snapshot in found if len(snapshot.labels))
+            bare += (snapshot for snapshot in found if not len(snapshot.labels))
+            bare = _telling(bare, SNAPSHOTS // _LABELLED_PER_BARE)
         planned = STRETCHES if len(snapshots) >= ENOUGH_SNAPSHOTS or done < STRETCHES else 6 * STRETCHES
         planned = min(planned, len(stretches)) if snapshots or done < STRETCHES else len(stretches)
         progress("Watching for motion", done, max(planned, done))
@@ -55,7 +61,41 @@ def gather_snapshots(
     # One bad file is left for the scan to report, but what was never watched cannot be called still.
     if faults and len(faults) == len(stretches):
         raise WorkerError(faults[0])
-    return _thinned(snapshots, SNAPSHOTS)
+    return _thinned(snapshots, SNAPSHOTS) + _telling(bare, len(snapshots))
+
+
+def _stretches(entries: list[Entry], guides: Guides | None) -> list[_Stretch]:
+    """In the order in which to watch them. Those chosen for their negatives are every third of the first."""
+    usual, negative = list[_Stretch](), list[_Stretch]()
+    for entry in entries:
+        guide, whole = guides.get(entry.source) if guides else None, entry.span
+        if guides and guide is None:
+            continue
+        if isinstance(guide, Verdicts):
+            whole = range(max(whole.start, guide.span.start), min(whole.stop, guide.span.stop))
+        longest = int(np.clip(STRETCH_SECONDS * entry.fps, *STRETCH_FRAMES))
+        for span in equal_parts(whole, longest) if whole else ():
+            if isinstance(guide, Labels):
+                rows = rows_within(guide.boxes.frame, span)
+                if len(guide.frames[rows_within(guide.frames, span)]):
+                    (usual if guide.boxes.observed[rows].any() else negative).append(
+                        _Stretch(entry, span, guide)
+                    )
+            else:
+                rejects = guide and len(guide.rejected.frame[rows_within(guide.rejected.frame, span)])
+                (negative if rejects else usual).append(_Stretch(entry, span, guide))
+    usual, negative = _spread(usual), _spread(negative)
+    first, others = negative[: STRETCHES // 3], negative[STRETCHES // 3 :]
+    if others and isinstance(others[0].guide, Verdicts):  # These may hold objects as well.
+        usual = _spread(usual + others)
+    for place, stretch in enumerate(first):
+        usual.insert(3 * place + 2, stretch)
+    return usual
+
+
+def _spread(items: list) -> list:
+    """However many of this order are taken, they lie evenly over the whole."""
+    return [items[i] for i in np.argsort((np.arange(len(items)) + 1) * _GOLDEN % 1)]
 
 
 def slow_snapshots(samples: np.ndarray, scenery: Scenery) -> list[Snapshot]:
@@ -64,28 +104,36 @@ def slow_snapshots(samples: np.ndarray, scenery: Scenery) -> list[Snapshot]:
     return [snapshot for snapshot in found if len(snapshot.labels)]
 
 
-def _watch_stretch(
-    scenery: Scenery, labels: Boxes | None, most: int, stretch: tuple[Entry, range]
-) -> list[Snapshot]:
-    entry, span = stretch
+def _watch_stretch(scenery: Scenery, most: int, stretch: _Stretch) -> list[Snapshot]:
+    entry, span, guide = stretch
     unit = Unit(entry.source.open().part(span.start, span.stop), span.start, span.stop)
     local, _, frames = unit.open(scenery, look_ahead=True)
     step = max(round(entry.fps / WATCHED_FPS), 1)
-    if labels is None:
+    most_bare = -(-most // _LABELLED_PER_BARE)
+    if isinstance(guide, Labels):
+        boxes = guide.boxes[rows_within(guide.boxes.frame, span)]
+        labelled = np.unique(boxes.frame[boxes.observed])
+        empty = np.setdiff1d(guide.frames[rows_within(guide.frames, span)], labelled)
+        kept = {*_thinned(labelled.tolist(), most), *_thinned(empty.tolist(), most)}
+    else:
         every = step * max(round(entry.fps / step / KEPT_FPS), 1)
         kept = {number for number in span if number % every == 0}
-    else:
-        kept = set(_thinned(sorted(set(labels.frame.tolist()) & set(span)), most))
     wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in kept))
     snapshots = watch(
         ((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local, kept.__contains__
     )
-    if labels is not None:
-        scale = np.float32(np.tile(np.divide(scenery.size, entry.size), 2))
-        for snapshot in snapshots:
-            xyxy = clipped(labels.xyxy[labels.frame == snapshot.frame] * scale, scenery.size)
-            snapshot.labels = xyxy[(sizes(xyxy) >= 2).all(1)]
-    return _thinned([snapshot for snapshot in snapshots if len(snapshot.labels)], most)
+    if guide:
+        guide.apply(snapshots, entry.size)
+    bare = [s for s in snapshots if not len(s.labels) and (s.complete or len(s.rejected))]
+    return _thinned([s for s in snapshots if len(s.labels)], most) + _telling(bare, most_bare)
+
+
+def _telling(bare: list[Snapshot], most: int) -> list[Snapshot]:
+    """Of frames with no label, first those in which something moves."""
+    moving = _thinned([snapshot for snapshot in bare if len(snapshot.rejected)], most)
+    return moving + _thinned(
+        [snapshot for snapshot in bare if not len(snapshot.rejected)], most - len(moving)
+    )
 
 
 def _thinned(items: list, most: int) -> list:

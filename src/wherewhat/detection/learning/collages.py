@@ -56,7 +56,7 @@ def collage(
 ) -> Lesson:
     """The frame emptied of its objects, then given `groups` of cut-outs that touch and hide each other."""
     lasting = np.append(False, snapshot.standing > NOISE)[snapshot.blobs.labels].view(np.uint8)
-    for left, top, right, bottom in np.maximum(snapshot.labels, 0).astype(int):
+    for left, top, right, bottom in np.maximum(np.r_[snapshot.labels, snapshot.unsure], 0).astype(int):
         lasting[top:bottom, left:right] = 1
     empty = np.where(
         cv2.dilate(lasting, square(0.3 * scenery.thickness + 4)), snapshot.expected, snapshot.planes

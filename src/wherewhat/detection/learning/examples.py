@@ -1,12 +1,21 @@
 """Labels from motion: which blobs of a stretch of video show one whole object."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.ndimage import median_filter
 
-from wherewhat.boxes import Boxes, areas, centres, from_centres, intersections, sizes, touches_border
+from wherewhat.boxes import (
+    Boxes,
+    areas,
+    centres,
+    from_centres,
+    intersections,
+    overlaps,
+    sizes,
+    touches_border,
+)
 from wherewhat.motion import Blobs, Scenery, Segmenter
 from wherewhat.tracking import Linker, describe, has_travelled
 
@@ -34,6 +43,9 @@ class Snapshot:
     planes, expected : (3, h, w) uint8, the frame and the empty scene.
     standing : (n,) of each blob, NOISE to WHOLE.
     labels : (m, 4) the boxes to learn from.
+    rejected : (k, 4) things that move and that the user does not want found: the best negatives.
+    unsure : (j, 4) regions that the user's labels say to ignore, or in which an object is hidden.
+    complete : whether every object has a label or is `unsure`. If not, any blob may be one.
     """
 
     frame: int
@@ -42,10 +54,43 @@ class Snapshot:
     blobs: Blobs
     standing: np.ndarray
     labels: np.ndarray
+    rejected: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
+    unsure: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
+    complete: bool = False
 
     @property
     def mask(self) -> np.ndarray:
         return self.blobs.mask()
+
+    @property
+    def rejected_blobs(self) -> np.ndarray:
+        """Which blobs show only what is rejected."""
+        return overlaps(self.blobs.xyxy, self.rejected).max(1, initial=0) > 0.99
+
+    def correct(self, labels: np.ndarray, unsure: np.ndarray) -> None:
+        """Take a user's boxes of all objects in place of motion's. Whatever else moves is rejected."""
+        blobs = self.blobs.xyxy
+        apart = ~intersections(_widened(blobs), np.concatenate([labels, unsure])).any(1)
+        self.standing[overlaps(blobs, labels).max(1, initial=0) >= 0.5] = WHOLE
+        self.labels, self.unsure, self.complete = labels, unsure, True
+        self.rejected = blobs[apart & (self.standing > NOISE)]
+        self.standing[apart] = NOISE
+
+    def reject(self, unwanted: np.ndarray, wanted: np.ndarray) -> None:
+        """Make noise of the blobs in `unwanted` boxes. One that also holds a `wanted` box is left unknown."""
+        blobs = self.blobs.xyxy
+        common = intersections(blobs, unwanted)
+        within, touched = common.max(1, initial=0) / areas(blobs), common > 0.3 * areas(unwanted)
+        shared = intersections(blobs, wanted) > 0.3 * np.minimum(areas(wanted), areas(blobs)[:, None])
+        # A box may have missed the object's shadow, or cover only a part of the object.
+        suspect = (within > 0.5) | (touched.any(1) & (within > 0.2))
+        self.standing[suspect] = np.where(shared.any(1), DOUBTFUL, NOISE)[suspect]
+        self.labels = blobs[self.standing == WHOLE]
+        self.rejected = blobs[suspect & ~shared.any(1)]
+
+
+def _widened(xyxy: np.ndarray) -> np.ndarray:
+    return from_centres(centres(xyxy), 1.4 * sizes(xyxy))
 
 
 def watch(
@@ -87,7 +132,7 @@ def _slight(blobs: Blobs, scenery: Scenery) -> np.ndarray:
 
 def _attached(blobs: Blobs) -> np.ndarray:
     """Which blobs lie beside a far larger one, like a head, a foot or a reflection on the floor."""
-    around = from_centres(centres(blobs.xyxy), 1.4 * sizes(blobs.xyxy))
+    around = _widened(blobs.xyxy)
     return (
         (intersections(blobs.xyxy, around) > 0) & (blobs.area > ATTACHED_RATIO * blobs.area[:, None])
     ).any(1)

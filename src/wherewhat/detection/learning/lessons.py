@@ -68,13 +68,15 @@ def usable_labels(snapshot: Snapshot, components: list[Component]) -> tuple[np.n
 
 
 def real_lesson(snapshot: Snapshot, scenery: Scenery, components: list[Component]) -> Lesson:
-    """The frame as it is. Whatever moved without giving a usable label is unknown."""
+    """The frame as it is. Whatever may be an object and gives no usable label is unknown."""
     labels, blobs = snapshot.labels, snapshot.blobs.xyxy
     taken = np.random.default_rng(snapshot.frame).permutation(len(labels)) < MOST_LABELS
     usable, cut = taken & usable_labels(snapshot, components)[0], taken & touches_border(labels, scenery.size)
     expected = snapshot.expected.astype(np.float32)
     picture = evidence_picture(snapshot.planes, expected, snapshot.mask, scenery.contrast)
-    unknown = np.concatenate(
-        [blobs[overlaps(blobs, labels[usable & ~cut]).max(1, initial=0) < 0.7], labels[~taken]]
-    )
+    if snapshot.complete:
+        unknown = np.concatenate([labels[~usable | cut], snapshot.unsure])
+    else:
+        unlabelled = overlaps(blobs, labels[usable & ~cut]).max(1, initial=0) < 0.7
+        unknown = np.concatenate([blobs[unlabelled & ~snapshot.rejected_blobs], labels[~taken]])
     return Lesson(picture, blobs, labels[usable | cut], unknown)
