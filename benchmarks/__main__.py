@@ -13,6 +13,7 @@ NAMES = [
     "counting",
     "classes",
     "events",
+    "incidents",
     "false_events",
     "exports",
     "speed",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from wherewhat.pipeline.live.routing import learn as learn
     from wherewhat.pipeline.live.routing import run as run
     from wherewhat.pipeline.live.routing import track as track
+    from wherewhat.pipeline.naming import Naming as Naming
     from wherewhat.pipeline.naming import name_tracks as name_tracks
     from wherewhat.pipeline.running import Results as Results
     from wherewhat.store import open_store as open_store
@@ -45,7 +46,7 @@ _HOMES = {
     "pipeline.demonstration": ["demo"],
     "pipeline.events": ["find_events"],
     "pipeline.exporting": ["export"],
-    "pipeline.naming": ["name_tracks"],
+    "pipeline.naming": ["Naming", "name_tracks"],
     "pipeline.live.routing": ["detect", "find_motion", "learn", "run", "track"],
     "pipeline.running": ["Results"],
     "store": ["open_store"],

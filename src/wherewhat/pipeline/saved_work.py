@@ -10,6 +10,7 @@ import numpy as np
 import wherewhat
 from wherewhat.boxes import Boxes, Track
 from wherewhat.errors import ModelError
+from wherewhat.incidents import Still
 from wherewhat.pipeline.inputs import Input
 from wherewhat.pipeline.results_folder import WORK_FOLDER
 from wherewhat.pipeline.scanning import Findings
@@ -60,7 +61,8 @@ class SavedWork:
     def save(self, source: Input, span: range, findings: Findings) -> None:
         fragments = findings.fragments
         boxes = Boxes.concatenate(fragment.boxes for fragment in fragments)
-        pictures = [fragment.thumbnail for fragment in fragments] + [each[2] for each in findings.backgrounds]
+        pictures = [fragment.thumbnail for fragment in fragments]
+        pictures += [each[2] for each in (*findings.backgrounds, *findings.stills)]
         arrays = {name: getattr(boxes, name) for name in Boxes.__slots__} | {
             "times": findings.times,
             "edges": findings.edges,
@@ -70,6 +72,7 @@ class SavedWork:
         }
         facts = {name: getattr(findings, name) for name in _PLAIN}
         facts["backgrounds"] = [each[:2] for each in findings.backgrounds]
+        facts["stills"] = [each[:2] for each in findings.stills]
         save_arrays(self._file(source, span), _KIND, _VERSION, arrays, facts)
 
     def load(self, source: Input, span: range) -> Findings | None:
@@ -87,6 +90,7 @@ class SavedWork:
             edges=arrays["edges"],
             fragments=[Track(boxes[rows], descriptor, next(pictures)) for rows, descriptor in looks],
             backgrounds=[(frame, seconds, next(pictures)) for frame, seconds in facts["backgrounds"]],
+            stills=[Still(start, end, next(pictures)) for start, end in facts["stills"]],
         )
 
     def _file(self, source: Input, span: range) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 from wherewhat.boxes import Boxes, Track
 from wherewhat.detection import Detector, Model
 from wherewhat.errors import VideoError
+from wherewhat.incidents import Still, Stills
 from wherewhat.motion import Motion, Scenery, Segmenter, Unit, survey, working_size
 from wherewhat.pipeline.inputs import Input
 from wherewhat.pipeline.views import VIEW_SIZE
@@ -43,6 +44,7 @@ class Findings:
     changes: list[tuple[float, str]] = field(default_factory=list)
     backgrounds: list[tuple[int, float, bytes]] = field(default_factory=list)
     fragments: list[Track] = field(default_factory=list)
+    stills: list[Still] = field(default_factory=list)
     boxes: list[Boxes] = field(default_factory=list)
     masks: dict[int, np.ndarray] = field(default_factory=dict)
 
@@ -80,6 +82,7 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
     size = size_of(unit)
     scenery, reading, frames = unit.open(model.scenery, look_ahead=True)
     detector, fragments, edges = Detector(model, size, scenery), Fragments(size), []
+    stills = Stills(scenery.captions)
     earlier = unit.recording.times[unit.start - 1] if unit.start > unit.recording.span.start else -np.inf
     for frame in frames:
         boxes = detector.see(frame)
@@ -87,11 +90,13 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
             continue
         fragments.add(boxes, detector.looks, frame.crop)
         note_scene(findings, frame, detector.motion, earlier)
+        findings.stills += stills.add(detector.motion.planes, frame.seconds)
         if not unit.start + 2 <= frame.index < unit.stop - 2:
             edges.append(frame.planes(VIEW_SIZE)[0])
         earlier = frame.seconds
         tick(reading.frames)
     findings.fragments = fragments.tracks()
+    findings.stills += stills.close()
     if len(edges) == 4:
         findings.edges = np.stack(edges)
     return reading

@@ -1,5 +1,6 @@
 """Scanning one camera's recordings into a store."""
 
+import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -8,6 +9,7 @@ from wherewhat.detection import Model
 from wherewhat.pipeline.batch import scan_entries
 from wherewhat.pipeline.catalogue import Entry, FileResult
 from wherewhat.pipeline.clock import seconds_between
+from wherewhat.pipeline.incident_log import IncidentLog
 from wherewhat.pipeline.reopening import source_of
 from wherewhat.pipeline.saved_work import SavedWork, WorkFolder
 from wherewhat.pipeline.scanning import follow_objects, only_read
@@ -32,23 +34,32 @@ def store_camera(
     def keep(found: list[Found]) -> None:
         for whole, (first, *later) in found:
             continued = [(piece.file, piece.lag, piece.boxes) for piece in later]
-            store.add_track(first.file, replace(whole, boxes=first.boxes), continued)
+            track = store.add_track(first.file, replace(whole, boxes=first.boxes), continued)
+            if incidents:
+                for piece in (first, *later):
+                    incidents.meet(piece.file, track, piece.boxes)
 
     scan = partial(follow_objects, model) if model else only_read
     saved = SavedWork(work, model.digest() if model else "")
     sequence, results = Sequence(), list[FileResult]()
-    carried_on = start
+    carried_on, incidents = start, model and IncidentLog(store, model.scenery)
     for entry, units, result in scan_entries(scan, camera, workers, progress, saved):
         file = store.add_file(entry.source.name, *entry.size, entry.fps, number)
         store.set_source(file, source_of(entry.source))
         for findings in units:
-            keep(sequence.add(file, entry, findings))
+            ended = sequence.add(file, entry, findings)
+            if incidents:
+                incidents.begin(file, entry.size, entry.start, entry.seconds, sequence.runs_on)
+                incidents.see(findings.stills)
+            keep(ended)
             for interval in findings.observed:
                 store.add_observed(file, *interval)
             for background in findings.backgrounds:
                 store.add_background(file, *background)
             for change in findings.changes:
                 store.add_change(file, *change)
+        if incidents:
+            incidents.write(sequence.oldest_open_file(), 0)
         clock = entry.clock
         if start and (apart := seconds_between(camera[0].clock, entry.clock)) is not None:
             clock = start + timedelta(seconds=apart)  # The recorder's clock was wrong by as much in each.
@@ -58,6 +69,8 @@ def store_camera(
         carried_on = clock and clock + timedelta(seconds=entry.start + entry.seconds)
         results.append(store_result(store, file, result))
     keep(sequence.close())
+    if incidents:
+        incidents.write(file, math.inf)
     return results
 
 

@@ -52,6 +52,10 @@ class Follower:
         self._round_at = frame.seconds
         return self._round(frame.seconds)
 
+    def settled(self) -> float:
+        """The time before which every track has been given."""
+        return self._seen[0][1] if self._seen else self._round_at
+
     def _round(self, now: float) -> list[Part]:
         """If anything was held too long, all is given up, and the joiner gets a stub of what may go on."""
         cut = bool(self._seen) and now - self._seen[0][1] >= PART_SECONDS

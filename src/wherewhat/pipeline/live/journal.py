@@ -6,7 +6,9 @@ from pathlib import Path
 
 from wherewhat.boxes import Boxes
 from wherewhat.formats import append_boxes
+from wherewhat.motion import Scenery
 from wherewhat.pipeline.clock import seconds_between
+from wherewhat.pipeline.incident_log import IncidentLog
 from wherewhat.pipeline.live.following import Part
 from wherewhat.pipeline.live.labelling import Labeller
 from wherewhat.pipeline.scanning import Findings
@@ -26,6 +28,7 @@ class Journal:
     tracks : how many the store holds, rejected ones included.
     labeller : gives new tracks their labels and groups.
     findings : takes the scene's pictures and changes until they are saved.
+    settled : the time before which no further track can start.
     """
 
     def __init__(
@@ -37,6 +40,8 @@ class Journal:
         self.labeller = Labeller(folder, store, reading.size)
         self._observed: tuple[float, float] | None = None
         self._saved_at, self._next_frame = -math.inf, 0
+        self._incidents: IncidentLog | None = None
+        self.settled = -math.inf
         with open_store(folder) as held:
             files, self.tracks = held.files(), held.last_track()
             same = files.filter(name=reading.name, width=reading.size[0], height=reading.size[1]).to_dicts()
@@ -56,6 +61,10 @@ class Journal:
         pause = f"It was not watched from {end[1]:.1f} s to {self._reading.origin[1]:.1f} s."
         self._notes = [*row["notes"][-_MOST_EARLIER_NOTES:], pause]
 
+    def look_for_incidents(self, scenery: Scenery) -> None:
+        self._incidents = IncidentLog(self._store, scenery)
+        self._incidents.begin(self._file, self._reading.size, 0, math.inf, runs_on=False)
+
     def add(self, frame: Frame | None, parts: list[Part]) -> None:
         """Account for a frame or a gap. Tracks are saved at once, and the rest soon."""
         for number, track in parts:
@@ -64,6 +73,8 @@ class Journal:
                 self.labeller.add(number, track)
             elif len(track.boxes):
                 self._store.extend_track(self._file, number, track.boxes)
+            if self._incidents:
+                self._incidents.meet(self._file, number, track.boxes)
             if self.labeller.shows(number):
                 self._boxes.append(track.boxes)
         if frame:
@@ -87,6 +98,9 @@ class Journal:
             store.add_background(file, *background)
         for change in self.findings.changes:
             store.add_change(file, *change)
+        if self._incidents:
+            self._incidents.see(self.findings.stills)
+            self._incidents.write(file, math.inf if final else self.settled)
         status = reading.status if final and not self._notes else "partial"
         store.finish_file(file, status, self._seconds, self._frames, self._notes + reading.notes)
         self.labeller.group(final)

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from wherewhat.detection import Model, Settings, load_model
+from wherewhat.incidents import Stills
 from wherewhat.motion import working_size
 from wherewhat.pipeline.clock import given_clock
 from wherewhat.pipeline.live.following import Follower
@@ -107,13 +108,16 @@ class _Scan:
         if not self.model_file.exists():
             named = replace(model, classes=self._journal.labeller.classes)
             OwnFiles(self._folder, []).save_model(self.model_file.name, named)
+        self._stills = Stills(model.scenery.captions)
+        self._journal.look_for_incidents(model.scenery)
         self._tell(None)
 
     def _note_scene(self, frame: Frame) -> None:
         findings = self._journal.findings
         if self._follower:
             note_scene(findings, frame, self._follower.detector.motion, self._earlier)
-            self._earlier = frame.seconds
+            findings.stills += self._stills.add(self._follower.detector.motion.planes, frame.seconds)
+            self._earlier, self._journal.settled = frame.seconds, self._follower.settled()
         elif not self.message:
             findings.backgrounds.append(background_of(frame, frame.planes(working_size(*self._size))))
             self._tell(_NOTHING_YET)
