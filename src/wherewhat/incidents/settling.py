@@ -59,6 +59,12 @@ class Settling:
     What appears joins the ground only later, so that a bag is still found once its owner steps away from it.
     """
 
+    _ground: np.ndarray
+    _look: np.ndarray
+    _changed: np.ndarray
+    _as_ground: np.ndarray
+    _at_rest: np.ndarray
+
     def __init__(self, scenery: Scenery, first: Still) -> None:
         # The survey takes a place where something lay half the time for a noisy one.
         self._scenery = replace(
@@ -140,7 +146,7 @@ class Settling:
         solid = (blobs.texture < LIGHT_TEXTURE) & (blobs.contrast > FAINT * scenery.contrast)
         solid &= (area >= LEAST_AREA) & ~within_captions(blobs.xyxy, scenery.captions)
         changes = []
-        for number in np.flatnonzero(resting > RESTING_SHARE * area):
+        for number in np.flatnonzero(resting > RESTING_SHARE * area).tolist():
             pixels = np.flatnonzero(blobs.labels == number + 1)
             change = self._change(blobs, number, pixels)
             changes += [change] if solid[number] else []
