@@ -49,7 +49,7 @@ def learn_model(
     templates = Templates(components, settings)
     weights = (
         fit_candidate_weights(templates, held_out, mapper),
-        fit_blob_weights(snapshots, templates, scenery),
+        fit_blob_weights(snapshots, templates, scenery, mapper),
     )
     return Model(size, scenery, components, *weights, settings, example_crops(snapshots, components), counts)
 
