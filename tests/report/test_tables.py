@@ -1,7 +1,8 @@
 import pytest
+from search.stage import PICTURE, stored, walk
 
 from wherewhat.errors import OutputError
-from wherewhat.report import write_tables
+from wherewhat.report import write_report, write_tables
 from wherewhat.video import from_jpeg
 
 
@@ -52,3 +53,30 @@ def test_a_file_in_place_of_the_thumbnails_is_named(scan):
     (folder / "thumbnails").touch()
     with pytest.raises(OutputError, match="thumbnails: cannot be written"):
         write_tables(folder)
+
+
+def test_what_was_left_or_taken_is_listed_in_order_of_time(tmp_path):
+    tracks = [(1, walk([50, 60]), {"label": "van"}), (1, walk([0, 10]), {"rejected": True}), (1, walk([20]))]
+    incidents = [(1, "taken", 5.5, 9, 1), (1, "left", 0.5, 5.5, 2)]
+    write_tables(stored(tmp_path, [{"clock": "2024-05-01T23:59:57.5+02:00"}], tracks, incidents))
+    assert lines(tmp_path / "events.csv")[1:] == [
+        "a.mp4,left,,object,0.5,5.5,2024-05-01T23:59:58.000+02:00,,thumbnails/left-2.jpg",
+        "a.mp4,presence,3,object,2.0,2.0,2024-05-01T23:59:59.500+02:00,,thumbnails/3.jpg",
+        "a.mp4,presence,1,van,5.0,6.0,2024-05-02T00:00:02.500+02:00,,thumbnails/1.jpg",
+        "a.mp4,taken,1,van,5.5,5.5,2024-05-02T00:00:03.000+02:00,,thumbnails/taken-1.jpg",
+    ]
+    assert {path.stem for path in tmp_path.glob("thumbnails/*.jpg")} == {"1", "2", "3", "left-2", "taken-1"}
+    write_report(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "Taken at 0:05 by van 1" in page and "Left at 0:00</b>" in page
+
+
+def test_only_missing_and_changed_thumbnails_are_written(tmp_path):
+    write_tables(stored(tmp_path, [{}], [(1, walk([n])) for n in (0, 1, 2)]))
+    pictures = [tmp_path / f"thumbnails/{n}.jpg" for n in (1, 2, 3, 4)]
+    for picture in pictures[:2]:
+        picture.write_bytes(b"as it was")
+    pictures[2].unlink()
+    tracks = [(1, walk([0]), {"label": "van"}), *((1, walk([n])) for n in (7, 2, 3))]
+    write_tables(stored(tmp_path, [{}], tracks))
+    assert [picture.read_bytes() for picture in pictures] == [b"as it was", *[PICTURE] * 3]

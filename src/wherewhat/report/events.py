@@ -1,6 +1,5 @@
 """A store's tracks and incidents as one table of events."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +8,7 @@ import polars as pl
 
 from wherewhat.measures.geometry import touches
 from wherewhat.measures.layout import Layout
-from wherewhat.measures.measuring import measure
+from wherewhat.measures.measuring import visited_zones
 from wherewhat.store import UNNAMED, Store
 
 KINDS = "presence", "left", "taken"
@@ -51,7 +50,7 @@ def with_zones(
     if not layout or not layout.zones:
         return events.with_columns(zone=pl.lit(None, pl.String))
     if visits is None:
-        visits = measure(store, replace(layout, lines={})).visits
+        visits = visited_zones(store, layout)
     visited = listed_zones(visits.cast({"track": pl.Int64, "zone": pl.String}), "track")
     touched = listed_zones(incidents_in(layout, events, store.files()), "incident")
     return (

@@ -56,24 +56,29 @@ class VideoFile:
         return read_sound(self._path, self._index, start, stop)
 
 
-def _first_picture(path: Path, container: Container) -> tuple[av.VideoFrame, list[int]]:
+def _first_picture(path: Path, container: Container) -> tuple[av.VideoFrame, list[int | None]]:
     """The first picture, which alone tells the rotation, and the first few timestamps."""
     packets = container.packets()
     head = list(islice(packets, 16))
     for packet in chain(head, islice(packets, _MAX_PACKETS_TO_FIRST_PICTURE), [None]):
         with suppress(av.FFmpegError):
             for picture in container.decoder.decode(packet):
-                return picture, [packet.pts for packet in head if packet.pts is not None]
+                return picture, [packet.pts for packet in head]
     raise VideoError(
         f"{path}: no picture in it can be decoded. If it is encrypted or damaged, export it again."
     )
 
 
-def _nominal_fps(container: Container, stamps: list[int]) -> float | None:
+def _nominal_fps(container: Container, stamps: list[int | None]) -> float | None:
     """The header's rate, unless the first timestamps show it to be the rate of fields or of a clock."""
     stream = container.stream
+    if None in stamps and container.file.format.name == "mpeg" and container.decoder.framerate:
+        # Small pictures share a pack and its one timestamp, so FFmpeg has guessed the rate of packs.
+        return float(container.decoder.framerate)
     rate = float(stream.guessed_rate or stream.average_rate or 0)
-    steps = np.diff(np.unique(stamps)) * float(stream.time_base or 0)
+    steps = np.diff(np.unique([stamp for stamp in stamps if stamp is not None])) * float(
+        stream.time_base or 0
+    )
     if len(steps) > 8 and (step := float(np.median(steps))) * rate > 2.5:
         return 1 / step
     return rate or None

@@ -4,8 +4,10 @@ import math
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 from wherewhat.errors import UsageError
+from wherewhat.pipeline.clock import clock_from_name
 
 _TIME = re.compile(
     r"(?:^|(?<=\d)t|\s)(?:at\s+)?(?P<hour>\d\d?)(?=[:h]|(?:\.\d\d)?\s*[ap]\.?m)(?:[:h.](?P<minute>\d\d)?"
@@ -28,11 +30,12 @@ def clock_of(typed: str | date, first: datetime, last: datetime, end_of_day: boo
     if isinstance(typed, datetime):
         return typed
     text = str(typed).strip().lower()
+    if re.fullmatch(r"[\d_t-]{14,19}", text) and (as_in_a_name := clock_from_name(Path(text))):
+        return as_in_a_name
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1-\2-\3", text)
     found = _TIME.search(text)
     moments: set[datetime] = set()
     with suppress(ValueError, OverflowError):
-        if re.fullmatch(r"\d{8}(t?\d{6})?|\d{8}t\d{4}", text):
-            return clock_of(_spelled_out(text), first, last, end_of_day)
         of_day = _time_of_day(found) if found else time()
         extra = timedelta(days=end_of_day and not found)
         if day_text := text[: found.start() if found else None].strip():
@@ -50,12 +53,6 @@ def clock_of(typed: str | date, first: datetime, last: datetime, end_of_day: boo
             f"Write it as '{one:%Y-%m-%d}{f' {one:%H:%M}' if found else ''}'."
         )
     return moments.pop()
-
-
-def _spelled_out(digits: str) -> str:
-    """A stamp such as 20240501T133000, as recorders name their files."""
-    day, rest = f"{digits[:4]}-{digits[4:6]}-{digits[6:8]}", digits[8:].lstrip("t")
-    return f"{day} {':'.join(re.findall('..', rest))}"
 
 
 def _time_of_day(found: re.Match[str]) -> time:
