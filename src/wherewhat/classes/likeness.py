@@ -4,10 +4,13 @@ import numpy as np
 
 from wherewhat.classes.traits import ASPECT, EDGES, PACE, PLACES, SCORE, TRAVEL
 
-_STEPS = {ASPECT: 0.55, PACE: 2.0, TRAVEL: 2.0, SCORE: 0.8}
+_STEPS = {ASPECT: 0.55, PACE: 2.0, TRAVEL: 3.0, SCORE: 0.8}
 _SIZE_STEP, _EDGES_STEP = 0.6, 0.65
 _MOST_FITTED = 500
 _SLOPES = np.stack(np.meshgrid(np.linspace(-1.5, 1.5, 13), np.linspace(0, 8, 41)), -1).reshape(-1, 2)
+_SLOPE_COSTS = 0.05, 0.01
+"""With little evidence the ground is flat on, and above all does not lean sideways."""
+_OTHER_TRACK_WEIGHT = 0.25
 _LEAST_SCALE = 0.2
 _BLOCK = 2048
 
@@ -30,7 +33,8 @@ def fit_perspective(traits: np.ndarray) -> np.ndarray:
     first, second = np.concatenate([far, by_shape[:-1]]), np.concatenate([near, by_shape[1:]])
     growth = _log_scale(second, origin, _SLOPES) - _log_scale(first, origin, _SLOPES)
     misses = np.abs(growth.T - (second - first)[:, 2])
-    cost = np.minimum(misses, 0.5).sum(1) + np.abs(_SLOPES) @ (0.1, 0.02)
+    weights = np.repeat([1, _OTHER_TRACK_WEIGHT], [len(far), len(far) - 1])
+    cost = np.minimum(misses, 0.5) @ weights + np.abs(_SLOPES) @ _SLOPE_COSTS
     return np.concatenate([origin, _SLOPES[cost.argmin()]]).astype(np.float32)
 
 

@@ -53,10 +53,10 @@ def _motion(middle: np.ndarray, side: np.ndarray, seconds: np.ndarray) -> tuple[
         return np.nan, np.nan
     full = steps >= min(_STEP_SECONDS, steps.max())
     speeds = np.sort(np.hypot(*(middle[later] - middle)[full].T) / side[full] / steps[full])
+    # Weighted by its square, so that a long wait at the lights counts for nothing.
+    pace = speeds[np.searchsorted(weights := np.cumsum(speeds**2), weights[-1] / 3)]
     travel = np.hypot(*np.ptp(middle, axis=0)) / side.mean()
-    return np.log(speeds[len(speeds) * 4 // 5] + _LEAST_PACE), np.log(
-        min(travel, _MOST_TRAVEL) + _LEAST_TRAVEL
-    )
+    return np.log(pace + _LEAST_PACE), np.log(min(travel, _MOST_TRAVEL) + _LEAST_TRAVEL)
 
 
 def _edges(rgb: np.ndarray) -> np.ndarray:

@@ -62,7 +62,11 @@ def _carry(folder: Path, old: Store, writer: StoreWriter, models: dict[int, Mode
     tracks = with_names(old, applied)
     for camera, earlier in _earlier_cameras(folder, old, new, files, models):
         # A folder's own model must not bring its names back as inherited ones, or no line could be undone.
-        if models[camera].classes in (None, camera_classes(old, applied, earlier)):
+        if models[camera].classes in (
+            None,
+            inherited_names(old, earlier),
+            camera_classes(old, applied, earlier),
+        ):
             gone = tracks.filter(~pl.col("file").is_in(files), camera=earlier)
             inherit_names(writer, camera, classes_of(old, gone, earlier))
     if old.info("scan") == new.info("scan"):
