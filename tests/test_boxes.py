@@ -104,3 +104,18 @@ def test_rows_by_track_keep_their_order(three):
 
 def test_boxes_can_pass_between_processes(three):
     assert pickle.loads(pickle.dumps(three)) == three
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_boxes_come_back_from_supervision(count):
+    supervision = pytest.importorskip("supervision")
+    boxes = Boxes([[1, 2, 5, 9], [3, 3, 8, 7]], [0.5, 0.25], [4, 5], [0.4, 0.5], [7, -1], [True, False])[
+        :count
+    ]
+    detections = boxes.to_supervision()
+    assert Boxes.from_supervision(detections) == boxes
+    assert Boxes.from_supervision(detections[detections.confidence > 0.3]) == boxes[:1]
+    assert supervision.BoxAnnotator().annotate(np.zeros((12, 12, 3), np.uint8), detections).any() == bool(
+        count
+    )
+    assert Boxes.from_supervision(supervision.Detections(boxes.xyxy), frame=3) == Boxes(boxes.xyxy, frame=3)

@@ -149,7 +149,8 @@ def export(
 
 def _found_files(store: Store, moved_to: str | Path | None, faults: list[FileResult]) -> pl.DataFrame:
     """The files whose recordings are still there, each with a `stem` for names that no other has."""
-    files = store.files().filter(pl.col("frames") > 0)
+    # The nominal rate of a recording at an uneven rate may be far off.
+    files = store.files().filter(pl.col("seconds") > 0).with_columns(fps=pl.col("frames") / pl.col("seconds"))
     stems: dict[int, str] = {}
     taken, errors = Counter[tuple[str, str]](), []
     for file, name in files.select("file", "name").iter_rows():
@@ -182,14 +183,14 @@ def _notes(cameras: list[Footage], validation: float) -> Iterator[str]:
         elif shared := footage.shared_tracks():
             yield f"{whose}Tracks that last too long to keep out of one split are in both: {shared:,}."
         elif (gap := footage.cut[1] - footage.cut[0]) > 2 * footage.margin:
-            yield f"{whose}{gap:,.0f} s between the splits are left out, so that no track is in both."
+            yield f"{whose}{gap:,.0f} s are left out to keep tracks in one split. --validation 0 keeps all."
 
 
 def _tasks(
     store: Store, runs: pl.DataFrame, moved_to: str | Path | None, classes: pl.DataFrame, layout: _Format
 ) -> Iterator[_Task]:
     tracks, numbers = classes["track"].to_numpy(), classes["label"].to_numpy().astype(np.int64)
-    for (file, name, stem), own in runs.group_by("file", "name", "stem", maintain_order=True):
+    for (file, name, stem, fps), own in runs.group_by("file", "name", "stem", "fps", maintain_order=True):
         recording, mark = reopen(store, file, moved_to), _mark(store, file)
         size, spans = (recording.width, recording.height), _spans(recording, own, layout.stills)
         boxes = _boxes_in(store, file, np.array([frame for span in spans for frame in span]), size)
@@ -198,9 +199,7 @@ def _tasks(
             shown = boxes[rows_within(boxes.frame, span)]
             called = excerpt_name(stem, mark, span[0], None if layout.stills else span[-1])
             kinds = numbers[tracks.searchsorted(shown.tracker_id)]
-            excerpts.append(
-                Excerpt(called, split, PurePath(name).name, size, recording.fps, span, shown, kinds)
-            )
+            excerpts.append(Excerpt(called, split, PurePath(name).name, size, fps, span, shown, kinds))
         yield from _shared_out(recording, name, excerpts, layout)
 
 

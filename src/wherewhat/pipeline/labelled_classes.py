@@ -9,7 +9,7 @@ from wherewhat.classes import Classifier, classifier_from
 from wherewhat.pipeline.guidance import Labels
 from wherewhat.pipeline.inputs import Input
 from wherewhat.store import UNNAMED
-from wherewhat.tracking.fragments import _MARGIN, THUMBNAIL_SIDE
+from wherewhat.tracking.fragments import THUMBNAIL_MARGIN, THUMBNAIL_SIDE
 from wherewhat.video import jpeg
 
 EXAMPLES_PER_CLASS = 100
@@ -45,6 +45,6 @@ def _examples(
             identity = boxes.tracker_id[row]
             track = boxes[boxes.tracker_id == identity] if identity >= 0 else boxes[row]
             track = track.replace(xyxy=track.xyxy * scale, seconds=recording.times[track.frame])
-            around = from_centres(centres(boxes.xyxy[row]), sizes(boxes.xyxy[row]) * (1 + 2 * _MARGIN))
+            around = from_centres(centres(boxes.xyxy[row]), sizes(boxes.xyxy[row]) * (1 + 2 * THUMBNAIL_MARGIN))
             thumbnail = jpeg(frame.crop(around, THUMBNAIL_SIDE))
             yield Track(track, np.zeros(0, np.float32), thumbnail), labels.classes[row]

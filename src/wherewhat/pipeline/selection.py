@@ -18,7 +18,7 @@ MARGIN_SECONDS = 2.0
 EMPTY_SHARE = 0.1
 CLIP_SECONDS = 20.0
 _EMPTY_APART_SECONDS = 10.0
-_LEAST_USABLE = 0.25
+_LEAST_USABLE, _MOST_EXCESS = 0.25, 2
 _GOLDEN = (5**0.5 - 1) / 2
 _RUN = ("file", "split", "start", "end")
 
@@ -142,7 +142,9 @@ def _cut(times: np.ndarray, tracks: pl.DataFrame, share: float, margin: float) -
         usable = np.minimum(training / (1 - share), validating / share)
         best = np.lexsort((ends - starts, training + validating, usable))[-1]
         if usable[best] >= _LEAST_USABLE * len(times):
-            return float(ends[best]), float(starts[best])
+            # Where tracks allow only an early cut, validation must not outgrow training.
+            most = int(np.ceil(_MOST_EXCESS * training[best] * share / (1 - share)))
+            return float(ends[best]), float(times[-most] if validating[best] > most else starts[best])
     return np.inf, np.inf
 
 
@@ -172,7 +174,7 @@ def choose_runs(cameras: list[Footage], most: int, validation: float) -> pl.Data
     )
     # A small set must still have room for a clip of each split.
     fewest = 1 / (min(validation, 1 - validation) or 1)
-    length = pl.min_horizontal(CLIP_SECONDS, max(most // fewest - 1, 1) / pl.col("fps"))
+    length = pl.min_horizontal(CLIP_SECONDS, max(most // fewest, 1) / pl.col("fps"))
     slot = ((pl.col("at") - start) / length).floor()
     clips = clips.filter(pl.col("at") < end).with_columns(
         start=start + slot * length, end=pl.min_horizontal(end, start + (slot + 1) * length)
