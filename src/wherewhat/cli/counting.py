@@ -32,10 +32,7 @@ def count(
             places.setdefault(row["name"], []).append(f"{row['count']:,} {row['direction']}")
     for name, ways in list(places.items())[:_MOST_LINES]:
         say(f"{name}: {', '.join(ways)}", sys.stdout)
-    say(
-        f"Wrote {', '.join(f'{name}.csv' for name in counts.tables)}. Open {folder / 'report.html'}",
-        sys.stdout,
-    )
+    say(f"Open {folder / 'report.html'}", sys.stdout)
     for note in counts.notes:
         say(note)
     if counts.incomplete:

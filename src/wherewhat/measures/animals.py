@@ -41,13 +41,13 @@ def animals(tracks: Paths, file: int, layout: Layout) -> Paths:
     seen = [place for place, chain in enumerate(chains) if len(chain)]
     frames, seconds = _frames(tracks, file)
     sources = np.empty((len(seen), len(frames)), int)
-    values = np.empty((3, *sources.shape))
+    values = np.empty((4, *sources.shape))
     for number, place in enumerate(seen):
         rows = chains[place]
         sources[number] = rows[(tracks.frame[rows].searchsorted(frames, "right") - 1).clip(0)]
-        for value, known in zip(values, (*tracks.points[rows].T, tracks.size[rows]), strict=True):
+        for value, known in zip(values, (*tracks.points[rows].T, *tracks.extents[rows].T), strict=True):
             value[number] = np.interp(frames, tracks.frame[rows], known)
-    source, frames, values = sources.ravel(), np.tile(frames, len(seen)), values.reshape(3, -1)
+    source, frames, values = sources.ravel(), np.tile(frames, len(seen)), values.reshape(4, -1)
     return Paths(
         tracks.calendar,
         path=np.repeat(file * len(names) + np.array(seen, int), len(seconds)),
@@ -56,7 +56,7 @@ def animals(tracks: Paths, file: int, layout: Layout) -> Paths:
         frame=frames,
         seconds=np.tile(seconds, len(seen)),
         points=values[:2].T,
-        size=values[2],
+        extents=values[2:].T,
         confidence=tracks.confidence[source],
         observed=tracks.observed[source] & (tracks.frame[source] == frames),
         labels=names.gather(seen),

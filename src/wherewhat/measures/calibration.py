@@ -61,6 +61,19 @@ class Calibration:
         depth[depth < _DEGENERATE] = np.nan
         return np.stack([x / depth, y / depth], axis=1)
 
+    def plumb_point(self, size: tuple[int, int]) -> np.ndarray | None:
+        """The pixel at which upright lines meet, if the ground points show it to lie below the picture.
+
+        The ground's axes are square to each other and of one scale, which gives the focal length.
+        """
+        middle = np.array(size) / 2
+        centred = self.matrix @ np.array([[1, 0, middle[0]], [0, 1, middle[1]], [0, 0, 1]])
+        axes = np.linalg.inv(centred)[:, :2] @ (1, 1j)
+        with np.errstate(all="ignore"):
+            focal_squared = -((axes[0] ** 2 + axes[1] ** 2) / axes[2] ** 2).real
+            offset = focal_squared * centred[2, :2] / centred[2, 2]
+        return middle + offset if focal_squared > 0 and size[1] < offset[1] < np.inf else None
+
 
 def _normalised(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The points about their mean and at unit spread, (n, 3), and the matrix that takes them there."""

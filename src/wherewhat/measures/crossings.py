@@ -34,7 +34,8 @@ def crossings(paths: Paths, line: np.ndarray, picture: Size) -> pl.DataFrame:
         along = (1 - share) * (dx * x[before] + dy * y[before]) + share * (dx * x[after] + dy * y[after])
         return (along >= lowest) & (along <= highest)
 
-    clear = np.abs(offset) > DEAD_BAND * paths.size
+    # A box jitters in proportion to its own side, so the band goes by its extent across the line.
+    clear = offset**2 > paths.extents**2 @ (DEAD_BAND * np.array([dy, dx])) ** 2
     # The ends of a path take the side that they lie on, if it gets clear of the line at all.
     ends = np.concatenate([paths.firsts, paths.lasts])
     sided = clear.copy()

@@ -27,7 +27,7 @@ class Paths:
     ----------
     path : a number for each object: its track, or one of an arena's animals in one file.
     points : (n, 2) in the layout's pixels.
-    size : the root of the box's area.
+    extents : (n, 2) the box's width and height.
     labels : by the place of a path in this batch.
     """
 
@@ -38,13 +38,18 @@ class Paths:
     frame: np.ndarray
     seconds: np.ndarray
     points: np.ndarray
-    size: np.ndarray
+    extents: np.ndarray
     confidence: np.ndarray
     observed: np.ndarray
     labels: pl.Series
 
     def __len__(self) -> int:
         return len(self.path)
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        """The object's size: the root of its box's area."""
+        return np.sqrt(self.extents[:, 0] * self.extents[:, 1])
 
     @cached_property
     def begins(self) -> np.ndarray:
@@ -130,11 +135,11 @@ class Reader:
         points = np.stack(
             [(left + right) / 2, bottom if self._layout.point == "foot" else (top + bottom) / 2]
         )
-        size = np.sqrt((right - left) * (bottom - top)).clip(1)
+        extents = np.stack([right - left, bottom - top]).clip(1)
         labels = self.tracks["label"].gather(
             self._numbers.searchsorted(track[np.diff(track, prepend=-1) != 0])
         )
-        columns = files, boxes.frame, boxes.seconds, points.T, size, boxes.confidence, boxes.observed
+        columns = files, boxes.frame, boxes.seconds, points.T, extents.T, boxes.confidence, boxes.observed
         return Paths(self._calendar, track, track, *columns, labels)
 
 

@@ -13,6 +13,8 @@ _STEADYING_SECONDS = 0.25
 _SPEED_SECONDS = 0.5
 _STILL_SPEED = 0.25
 """In object sizes a second."""
+_FOOTPRINT = 0.5
+"""How deep something is taken to be, as a share of how wide it looks."""
 _HAIR = 1e-6
 
 
@@ -27,9 +29,14 @@ class Travel:
         self._time = steps.cumsum()
         rows, (firsts, lasts) = np.arange(len(paths)), self._window(_STEADYING_SECONDS)
         reach = np.minimum(rows - firsts, lasts - rows)  # A lopsided mean would pull the ends inwards.
-        self._pixels = sums(_complex(paths.points), rows - reach, rows + reach) / (2 * reach + 1)
-        steady = np.stack([self._pixels.real, self._pixels.imag]).T
-        self._ground = _complex(layout.calibration.on_ground(steady))
+        self._points = _complex(paths.points)
+        if layout.point == "foot" and (plumb := layout.calibration.plumb_point(layout.size)) is not None:
+            # Upright things lean outwards in the picture, so a foot is not straight below its box's centre.
+            (x, y), half = paths.points.T, paths.extents[:, 1] / 2
+            self._points += (plumb[0] - x) * half / np.maximum(plumb[1] - y + half, half)
+        self._pixels = sums(self._points, rows - reach, rows + reach) / (2 * reach + 1)
+        self._widths = sums(paths.extents[:, 0], firsts, lasts) / (lasts - firsts + 1)
+        self._ground = self._on_ground(self._pixels, slice(None))
 
     @cached_property
     def speeds(self) -> np.ndarray:
@@ -55,19 +62,29 @@ class Travel:
     def _distances(self) -> tuple[np.ndarray, np.ndarray]:
         """Each path's length, and the seconds over which it could be measured."""
         paths = self._paths
-        bands = DEAD_BAND * paths.size
-        bands[paths.firsts] = bands[paths.lasts] = -1
-        corners, anchor = [], 0j
-        for row, (place, band) in enumerate(zip(self._pixels.tolist(), bands.tolist(), strict=True)):
-            if abs(place - anchor) > band:
-                corners.append(row)
-                anchor = place
-        rows = np.array(corners, int)
-        steps = np.abs(np.diff(self._ground[rows]))
-        real = ~(paths.begins[rows[1:]] | np.isnan(steps))
-        return self._by_path(rows[1:][real], steps[real]), self._by_path(
-            rows[1:][real], np.diff(self._time[rows])[real]
-        )
+        rows = np.flatnonzero(~np.isnan(self._ground))
+        begins = np.diff(paths.owner[rows], prepend=-1) != 0
+        turns, between = _corners(self._pixels[rows], DEAD_BAND * paths.size[rows], begins)
+        # Steadying rounds a turn off, so the box itself says where that was.
+        places = self._ground[rows]
+        exact = self._on_ground(self._points[rows[turns]], rows[turns])
+        places[turns] = np.where(np.isnan(exact), places[turns], exact)
+        kept = np.flatnonzero(turns | between)
+        goes_on, ends = ~begins[kept[1:]], rows[kept[1:]]
+        steps, seconds = np.abs(np.diff(places[kept])), np.diff(self._time[rows[kept]])
+        return self._by_path(ends, steps * goes_on), self._by_path(ends, seconds * goes_on)
+
+    def _on_ground(self, pixels: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        def mapped(shift: complex) -> np.ndarray:
+            moved = pixels + shift
+            return _complex(self._layout.calibration.on_ground(np.stack([moved.real, moved.imag]).T))
+
+        ground = mapped(0)
+        if self._layout.point != "foot":
+            return ground
+        # A box's lower edge is the near side of a car, which seems to go less far than its middle does.
+        width, away = np.abs(mapped(1) - ground) * self._widths[rows], mapped(-1j) - ground
+        return ground + away * (_FOOTPRINT / 2 * width / np.abs(away))
 
     def _immobile(self) -> np.ndarray:
         paths, layout = self._paths, self._layout
@@ -99,3 +116,37 @@ class Travel:
 
 def _complex(points: np.ndarray) -> np.ndarray:
     return points[:, 0] + 1j * points[:, 1]
+
+
+def _corners(places: np.ndarray, bands: np.ndarray, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Douglas and Peucker's simplification of all paths at once: which rows are turns or ends, and which between.
+
+    A leg is cut at its farthest row until every row lies within its band. It is cut in the middle too, which
+    bounds the rounds and lets the legs follow a curve.
+    """
+    turns, kept = begins | np.roll(begins, -1), np.zeros(len(places), bool)
+    firsts, lasts = np.flatnonzero(begins), np.flatnonzero(np.roll(begins, -1))
+    while (long := lasts - firsts > 1).any():
+        firsts, lasts = firsts[long], lasts[long]
+        middles, lengths = (firsts + lasts) // 2, lasts - firsts
+        kept[middles] = True
+        starts = lengths.cumsum() - lengths
+        rows = np.arange(lengths.sum()) + (firsts - starts).repeat(lengths)
+        legs = places[lasts] - places[firsts]
+        # Turned so that each leg lies along x.
+        turned = (places[rows] - places[firsts].repeat(lengths)) * np.exp(-1j * np.angle(legs)).repeat(
+            lengths
+        )
+        spans = np.abs(legs)
+        along = turned.real.clip(0, spans.repeat(lengths))
+        # Pacing to and fro never leaves the leg, but it falls back from the farthest point reached.
+        progress = along + (spans.cumsum() - spans).repeat(lengths)
+        fallen = (np.maximum.accumulate(progress) - progress) / 2
+        strays = (np.maximum(np.abs(turned.real - along), fallen) ** 2 + turned.imag**2) / bands[rows] ** 2
+        worst = np.maximum.reduceat(strays, starts)
+        hits = np.flatnonzero(strays == worst.repeat(lengths))
+        farthest = rows[hits[hits.searchsorted(starts)]]
+        turns[farthest[worst > 1]] = True
+        cuts = np.sort(np.stack([firsts, middles, farthest, lasts])[:, worst > 1], axis=0)
+        firsts, lasts = cuts[:-1].ravel(), cuts[1:].ravel()
+    return turns, kept
