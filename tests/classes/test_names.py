@@ -103,6 +103,7 @@ def test_a_file_as_people_save_it(folder, content):
         ('group,label\n1,"car\n2,bus\n', "line 2: a label is one line"),
         ("group,label,spread\n1,a,maybe", "line 2: spread is 'maybe'"),
         ("group,label,scan\n1,a,zzzzzz", "line 2: was written for another scan"),
+        ("group,track,label,scan\n1,,,zzzzzz\n,2,a,", "line 3: was written for another scan"),
         ("group,label,label\n1,a,b", "line 1: has two columns"),
         ("1,car", "has no header row with 'label'"),
         ("group,label\n1,é".encode("cp1252"), "is not UTF-8"),

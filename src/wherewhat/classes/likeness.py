@@ -8,7 +8,7 @@ _STEPS = {ASPECT: 0.55, PACE: 2.0, TRAVEL: 3.0, SCORE: 0.8}
 _SIZE_STEP, _EDGES_STEP = 0.6, 0.65
 _MOST_FITTED = 500
 _SLOPES = np.stack(np.meshgrid(np.linspace(-1.5, 1.5, 13), np.linspace(0, 8, 41)), -1).reshape(-1, 2)
-_SLOPE_COSTS = 0.05, 0.01
+_SLOPE_COSTS = 0.3, 0.02
 """With little evidence the ground is flat on, and above all does not lean sideways."""
 _OTHER_TRACK_WEIGHT = 0.25
 _LEAST_SCALE = 0.2

@@ -61,8 +61,8 @@ def _motion(middle: np.ndarray, side: np.ndarray, seconds: np.ndarray) -> tuple[
 
 def _edges(rgb: np.ndarray) -> np.ndarray:
     """Edge directions in a coarse grid, of unit length. Neither mirroring nor light on dark changes them."""
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    grey = cv2.resize(grey, _FIRST_BIN.shape, interpolation=cv2.INTER_AREA)
+    whole = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey = cv2.resize(whole, _FIRST_BIN.shape, interpolation=cv2.INTER_AREA)
     dx, dy = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
     turn, share = np.divmod(np.arctan2(dy, dx) * (_DIRECTIONS / np.pi) - 0.5, 1)
     strength = np.hypot(dx, dy)

@@ -17,6 +17,7 @@ from wherewhat.detection.search import Templates
 from wherewhat.detection.settings import Settings
 from wherewhat.errors import ModelError
 from wherewhat.motion import Scenery, Unit, unit_spans
+from wherewhat.motion.traits import TRAITS
 from wherewhat.store import checksum, load_arrays, save_arrays
 from wherewhat.video import Reading, Recording, open_video
 
@@ -144,8 +145,9 @@ def load_model(path: str | Path) -> Model:
 def _is_sound(model: Model) -> bool:
     """Compiled code does not check its indices, so the shapes that it trusts are checked here."""
     scenery, (width, height) = model.scenery, model.scenery.size
-    arrays = scenery.picture, scenery.noise, scenery.captions, model.candidate_weights, model.blob_weights
-    shapes = [(3, height, width), (4, height, width), (len(scenery.captions), 4), (6,), (6,)]
+    arrays = [scenery.picture, scenery.noise, scenery.captions, scenery.habits]
+    arrays += [model.candidate_weights, model.blob_weights]
+    shapes = [(3, height, width), (4, height, width), (len(scenery.captions), 4), (TRAITS + 1,), (6,), (6,)]
     fitting = [array.shape for array in arrays] == shapes and all(
         np.isfinite(array).all() for array in arrays
     )

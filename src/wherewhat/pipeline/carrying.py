@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,8 +49,8 @@ def carry_names(folder: Path, writer: StoreWriter, models: dict[int, Model]) -> 
     writer.set_info("scan", scan_code(numbering))
     for camera, model in models.items():
         inherit_names(writer, camera, model.classes)
-    with ExitStack() as opened, suppress(StoreError):  # There is no earlier store, or it is damaged.
-        carried = _carry(folder, opened.enter_context(open_store(folder)), writer, models)
+    with suppress(StoreError), open_store(folder) as old:  # There may be none, or a damaged one.
+        carried = _carry(folder, old, writer, models)
     apply_names(writer, carried.applied)
     return carried
 
@@ -76,7 +76,7 @@ def _carry(folder: Path, old: Store, writer: StoreWriter, models: dict[int, Mode
     with suppress(TableError):
         written = read_names(folder / NAMES_FILE, old) or applied
     same = _same_tracks(old, new, files) if written else pl.DataFrame()
-    carried = Carried(*(_renumbered(names, old, new, same) for names in (applied, written)))
+    carried = Carried(_renumbered(applied, old, new, same), _renumbered(written, old, new, same))
     outdated = {
         *applied,
         *written,

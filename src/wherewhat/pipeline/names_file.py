@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from wherewhat.store import UNNAMED, Store
 NAMES_FILE = "names.csv"
 LONGEST_LABEL, MOST_LABELS = 100, 200
 _UNTOUCHED = re.compile(rb"group,track,label,spread,scan\n(\d*,,,,[a-z]+\n)*")
+_CODE = re.compile("[A-Za-z]{6}")
 _SPECIAL = {REJECT: REJECT, "rejected": REJECT, UNNAMED: UNNAMED}
 _YES, _NO = ("", "yes", "y", "true", "1"), ("no", "n", "false", "0")
 
@@ -45,15 +45,17 @@ def renumbered_file(store: Store) -> Path:
 
 def read_names(path: Path, store: Store) -> list[Name]:
     """The names in a file. Raises `TableError` unless they are sound, and meant for this store's numbers."""
-    placed, vouched = [], False
-    for line, row in read_rows(path, ["label"], ["group", "track", "spread", "scan"]):
+    rows, placed = read_rows(path, ["label"], ["group", "track", "spread", "scan"]), []
+    codes = {row["scan"].lower() for _, row in rows if _CODE.fullmatch(row["scan"])}
+    # A line that was added to a file of ours has no code of its own.
+    usual = None if store.info("scan") in codes else min(codes, default=None)
+    for line, row in rows:
         place = f"{path}, line {line}"
         if row["label"]:
-            check_scan(place, row["scan"].lower() or None, store)
+            check_scan(place, row["scan"].lower() or usual, store)
             placed.append((place, _name_in(place, row)))
-        vouched |= row["scan"].lower() == store.info("scan")
     # A file with no scan's code is judged by its age, and by lines that meant other tracks before.
-    if not vouched and (earlier := store.info("renumbered")):
+    if not codes and (earlier := store.info("renumbered")):
         is_old, outdated = path.stat().st_mtime < earlier["at"], {tuple(name) for name in earlier["names"]}
         for place, name in placed:
             if is_old or name in outdated:
@@ -114,11 +116,17 @@ def checked_names(placed: Iterable[tuple[str, Name]], store: Store) -> list[Name
     return list(names.values())
 
 
+def _is_free(path: Path) -> bool:
+    try:
+        return bool(_UNTOUCHED.fullmatch(path.read_bytes()))
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+
+
 def write_names(path: Path, store: Store, names: Iterable[Name] = ()) -> None:
     """Write a line for each group and named track, unless someone has edited a file that is there."""
-    with suppress(FileNotFoundError):
-        if path.is_dir() or not _UNTOUCHED.fullmatch(path.read_bytes()):
-            return
+    if not _is_free(path):
+        return
     groups = store.groups()["group"].drop_nulls().unique().sort()
     lines: dict[tuple[str, int], dict] = {("group", group): {"group": group} for group in groups}
     for kind, number, label, spreads in names:

@@ -119,13 +119,14 @@ class OwnFiles:
         self._written = ours
 
     def _is_ours(self, name: str) -> bool:
-        from wherewhat.detection import load_model  # Slow to import, and most commands never come here.
-
         path = self._folder / name
         if name not in self._written or path.resolve() in self._sources:
             return False
-        with suppress(ModelError):  # An overlay, or a model that is gone or damaged.
-            return path.suffix != ".safetensors" or load_model(path).digest() == self._written[name]
+        if path.suffix == ".safetensors":
+            from wherewhat.detection import load_model  # Slow to import, and most commands need no model.
+
+            with suppress(ModelError):  # It is gone or damaged.
+                return load_model(path).digest() == self._written[name]
         return True
 
 

@@ -13,6 +13,7 @@ from wherewhat.detection import Model, Settings, load_model
 from wherewhat.incidents import Stills
 from wherewhat.motion import working_size
 from wherewhat.pipeline.clock import given_clock
+from wherewhat.pipeline.counting import recount
 from wherewhat.pipeline.live.following import Follower
 from wherewhat.pipeline.live.jobs import result_of
 from wherewhat.pipeline.live.journal import Journal
@@ -82,6 +83,7 @@ class _Scan:
         self.message: str | None = None
         self._model: Model | None = None
         self._follower: Follower | None = None
+        self._counts: str | None = None
         self._earlier = -math.inf
 
     def take(self, frames: Iterator[tuple[Frame | None, Model | None]]) -> None:
@@ -102,6 +104,7 @@ class _Scan:
                 events.ask(urgent=not frame)
                 report.ask()
             journal.save(final=True)
+            self._counts = recount(self._folder)
 
     def _adopt(self, model: Model) -> None:
         self._model, self._follower = model, Follower(model, self._size, self._journal.tracks + 1)
@@ -127,4 +130,5 @@ class _Scan:
         self._store.set_info("message", message)
 
     def _report(self) -> None:
-        write_report(self._folder, {self._journal.camera: self._model.portraits()} if self._model else {})
+        portraits = {self._journal.camera: self._model.portraits()} if self._model else {}
+        write_report(self._folder, portraits, self._counts)
