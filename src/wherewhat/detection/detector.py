@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit, logit
 
-from wherewhat.boxes import Boxes
+from wherewhat.boxes import Boxes, areas, touches_border
 from wherewhat.detection.candidates import find_candidates
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.fusion import fuse
+from wherewhat.detection.prior import usual_areas
 from wherewhat.detection.scores import blob_evidence, probabilities
 from wherewhat.errors import UsageError
-from wherewhat.motion import Motion, Scenery, Segmenter
-from wherewhat.tracking import LEAST_TRAVEL, SURE, Linker, describe
+from wherewhat.motion import Motion, Scenery, Segmenter, measure_traits
+from wherewhat.motion.cues import EDGE
+from wherewhat.tracking import LEAST_TRAVEL, SURE, Linker, describe, signs_of
 from wherewhat.video import Frame, planes_from_rgb
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ class Detector:
         self._model, self._size = model, size
         self._segmenter, self._linker = Segmenter(scenery), Linker(scenery.size)
         self._numbers = count()
+        self._linked = np.zeros((0, 4), np.float32), np.zeros(0)
         self._held = np.zeros((0, 4), np.float32)
 
     def __call__(self, rgb: np.ndarray, seconds: float, min_score: float = 0.5) -> Boxes:
@@ -71,7 +74,20 @@ class Detector:
         if self._model.settings.fusion:
             scores = _with_history(scores, support, *self._linker.history)
         self._held, self.looks = xyxy[scores >= SURE], looks
+        self._linked = xyxy[identities > 0], support[identities > 0]
         return Boxes(motion.displayed(xyxy, self._size), scores, frame, seconds, identities)
+
+    def signs(self) -> np.ndarray:
+        """What tells an object from a nuisance, for each of the last frame's boxes that has an identity."""
+        (xyxy, support), motion, model = self._linked, self.motion, self._model
+        if not len(xyxy):
+            return np.zeros((0, 0))
+        noise = self._segmenter.scenery.noise[EDGE]
+        traits = measure_traits(motion.planes[0], motion.expected[0], noise, motion.mask, xyxy)
+        least = usual_areas(xyxy, model.templates.priors, model.templates.extents).min(1)
+        # What the border cuts may be of any size.
+        size = np.log((areas(xyxy) + 1) / least) / 2 * ~touches_border(xyxy, model.scenery.size)
+        return signs_of(traits, support, size, model.scenery.habits)
 
     def _find(self, motion: Motion) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         model, scenery, blobs = self._model, self._segmenter.scenery, motion.blobs

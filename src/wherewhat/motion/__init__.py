@@ -4,6 +4,7 @@ from wherewhat.motion.blobs import Blobs
 from wherewhat.motion.scenery import Scenery, working_size
 from wherewhat.motion.segmenter import FITTING_SHARE, Motion, Segmenter, misfit
 from wherewhat.motion.survey import SURVEY_FRAMES, survey
+from wherewhat.motion.traits import measure_traits
 from wherewhat.motion.units import Unit, equal_parts, unit_spans
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Segmenter",
     "Unit",
     "equal_parts",
+    "measure_traits",
     "misfit",
     "survey",
     "unit_spans",

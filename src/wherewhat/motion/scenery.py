@@ -26,6 +26,7 @@ class Scenery:
     thickness : how wide a typical object's body is.
     shadow : the darkest brightness ratio of hard cast shadows, or 1 if the scene has none.
     captions : (n, 4) boxes of burnt-in text that changes.
+    habits : the usual traits of its objects and then their pace. Empty until a detector is learned.
     """
 
     picture: np.ndarray
@@ -34,6 +35,7 @@ class Scenery:
     thickness: float = 8.0
     shadow: float = 1.0
     captions: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
+    habits: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @property
     def size(self) -> tuple[int, int]:

@@ -67,6 +67,7 @@ class SavedWork:
             "times": findings.times,
             "edges": findings.edges,
             "descriptors": np.array([fragment.descriptor for fragment in fragments], np.float32),
+            "signs": np.array([fragment.signs for fragment in fragments], np.float32),
             "pictures": np.frombuffer(b"".join(pictures), np.uint8),
             "picture_ends": np.cumsum([len(picture) for picture in pictures], dtype=np.int64),
         }
@@ -83,12 +84,12 @@ class SavedWork:
             return None
         boxes = Boxes(**{name: arrays[name] for name in Boxes.__slots__})
         pictures = (part.tobytes() for part in np.split(arrays["pictures"], arrays["picture_ends"]))
-        looks = zip(boxes.rows_by_track(), arrays["descriptors"], strict=True)
+        looks = zip(boxes.rows_by_track(), arrays["descriptors"], arrays["signs"], strict=True)
         return Findings(
             **{name: facts[name] for name in _PLAIN},
             times=arrays["times"],
             edges=arrays["edges"],
-            fragments=[Track(boxes[rows], descriptor, next(pictures)) for rows, descriptor in looks],
+            fragments=[Track(boxes[rows], look, next(pictures), signs) for rows, look, signs in looks],
             backgrounds=[(frame, seconds, next(pictures)) for frame, seconds in facts["backgrounds"]],
             stills=[Still(start, end, next(pictures)) for start, end in facts["stills"]],
         )

@@ -88,7 +88,7 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
         boxes = detector.see(frame)
         if frame.index < unit.start or frame.damaged:
             continue
-        fragments.add(boxes, detector.looks, frame.crop)
+        fragments.add(boxes, detector.looks, frame.crop, detector.signs())
         note_scene(findings, frame, detector.motion, earlier)
         findings.stills += stills.add(detector.motion.planes, frame.seconds)
         if not unit.start + 2 <= frame.index < unit.stop - 2:

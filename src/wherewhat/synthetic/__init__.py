@@ -6,9 +6,10 @@ the middle of the road, near the middle of the picture, which shows about 9 m to
 
 from wherewhat.synthetic.actors import Car, Walker
 from wherewhat.synthetic.figure import Clothes
+from wherewhat.synthetic.nuisances import NUISANCES, troubled
 from wherewhat.synthetic.route import Route
 from wherewhat.synthetic.scene import Scene
 from wherewhat.synthetic.skeleton import Build
 from wherewhat.synthetic.traffic import street
 
-__all__ = ["Build", "Car", "Clothes", "Route", "Scene", "Walker", "street"]
+__all__ = ["NUISANCES", "Build", "Car", "Clothes", "Route", "Scene", "Walker", "street", "troubled"]

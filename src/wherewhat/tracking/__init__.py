@@ -5,5 +5,16 @@ from wherewhat.tracking.fragments import Fragments
 from wherewhat.tracking.joining import Joiner
 from wherewhat.tracking.linker import SURE, Linker
 from wherewhat.tracking.looks import describe
+from wherewhat.tracking.signs import pace, signs_of
 
-__all__ = ["LEAST_TRAVEL", "SURE", "Fragments", "Joiner", "Linker", "describe", "has_travelled"]
+__all__ = [
+    "LEAST_TRAVEL",
+    "SURE",
+    "Fragments",
+    "Joiner",
+    "Linker",
+    "describe",
+    "has_travelled",
+    "pace",
+    "signs_of",
+]

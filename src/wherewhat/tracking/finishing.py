@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import logit
 
-from wherewhat.boxes import Boxes, Track, areas, shared_areas, sizes
+from wherewhat.boxes import Boxes, Track, areas, centres, shared_areas, sizes
 from wherewhat.tracking.linker import SURE
 
 LEAST_SECONDS = 0.25
@@ -64,6 +64,15 @@ def _filled(boxes: Boxes, period: float) -> Boxes:
     confidence, seconds = (
         np.interp(frames, boxes.frame, column) for column in (boxes.confidence, boxes.seconds)
     )
-    # A median takes out a box that jumps for a moment, and leaves steady or sudden motion as it is.
-    xyxy = median_filter(boxes.at(frames), (2 * int(SMOOTHING_SECONDS / period) + 1, 1), mode="nearest")
+    xyxy = _steadied(boxes.at(frames), int(SMOOTHING_SECONDS / period))
     return Boxes(xyxy, confidence, frames, seconds, observed=observed)
+
+
+def _steadied(xyxy: np.ndarray, reach: int) -> np.ndarray:
+    """A median takes out a box that jumps for a moment, and leaves steady or sudden motion as it is."""
+    median = median_filter(xyxy, (2 * reach + 1, 1), mode="nearest")
+    # It also cuts the tip off a sharp turn. There both sides of the box lie just as far out as its speed
+    # allows, and get back what they lost.
+    speed = median_filter(np.abs(np.gradient(centres(median), axis=0)), (6 * reach + 1, 1), mode="nearest")
+    lost = np.median([xyxy[:, :2] - median[:, :2], xyxy[:, 2:] - median[:, 2:], np.zeros_like(speed)], axis=0)
+    return median + np.tile(lost * (np.abs(lost) <= (reach / 2 + 1) * speed), 2)

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from wherewhat.boxes import Boxes, Track, areas, centres, shared_areas, sizes, touches_border
 from wherewhat.tracking.finishing import finished
 from wherewhat.tracking.linker import SURE, unlike_shapes
+from wherewhat.tracking.signs import doubt
 
 GAPS = (0.5, 1.5, 4.0, 30.0)
 """Seconds. Short gaps are closed first, so that longer ones are judged on better evidence."""
@@ -16,6 +17,8 @@ BORDER_GAP, TURN_SPEED = 1.0, 0.25
 """What left by the border counts as new if it is back later than this, or heading the other way."""
 REACH = 2.0
 """A gap is at most this many times as long as the briefer side was seen, unless the object stayed put."""
+MOST_DOUBT, MOST_FRAGMENT_DOUBT = 1.0, 1.4
+"""A fragment may show only a poor part of an object, so it goes before joining only if it is far worse."""
 
 # How an object moves unseen. Distances are in its sizes.
 HEADING_SECONDS = 1.0
@@ -61,14 +64,15 @@ class Joiner:
     def add(self, fragments: list[Track], until: float) -> list[Track]:
         """Add all fragments up to the time `until`."""
         sure = (part for fragment in fragments for part in _sure_parts(fragment))
-        self._open += [self._chain(part) for part in sure]
+        self._open += [self._chain(part) for part in sure if doubt(part, self._size) < MOST_FRAGMENT_DOUBT]
         for gap in GAPS:
             self._join(min(gap, self._longest_gap))
             if gap > GAPS[0]:
                 self._merge_doubles()
         ended = [chain for chain in self._open if chain.tail[_TIME] < until - self._longest_gap]
         self._open = [chain for chain in self._open if chain.tail[_TIME] >= until - self._longest_gap]
-        tracks = (finished(chain.track) for chain in sorted(ended, key=lambda chain: chain.head[_TIME]))
+        ended.sort(key=lambda chain: chain.head[_TIME])
+        tracks = (finished(chain.track) for chain in ended if doubt(chain.track, self._size) < MOST_DOUBT)
         return [track for track in tracks if track is not None]
 
     def close(self) -> list[Track]:
@@ -126,13 +130,15 @@ class Joiner:
         """Make one of two chains that were never seen apart, such as a body and the same with its tail."""
         chains = sorted(self._open, key=lambda chain: -chain.weight)
         spans = np.array([(chain.head[_TIME], chain.tail[_TIME]) for chain in chains]).reshape(-1, 2)
+        ranges = np.array([_range_of(chain.track.boxes) for chain in chains]).reshape(-1, 4)
         gone = np.zeros(len(chains), bool)
         for lighter in range(len(chains) - 1, 0, -1):
             together = (spans[:lighter, 0] <= spans[lighter, 1]) & (spans[:lighter, 1] >= spans[lighter, 0])
-            for heavier in np.flatnonzero(together):
+            for heavier in np.flatnonzero(together & (shared_areas(ranges[:lighter], ranges[lighter]) > 0)):
                 if _never_apart(chains[heavier].track.boxes, chains[lighter].track.boxes):
                     chains[heavier], gone[lighter] = self._united(chains[heavier], chains[lighter]), True
                     spans[heavier] = chains[heavier].head[_TIME], chains[heavier].tail[_TIME]
+                    ranges[heavier] = _range_of(chains[heavier].track.boxes)
                     break
         self._open = [chain for chain, merged in zip(chains, gone, strict=True) if not merged]
 
@@ -142,8 +148,9 @@ class Joiner:
         boxes = Boxes.concatenate([main.track.boxes, other.track.boxes])
         share = other.weight / (main.weight + other.weight + 1e-9)
         look = main.track.descriptor + np.float32(share) * (other.track.descriptor - main.track.descriptor)
+        signs = main.track.signs + np.float32(share) * (other.track.signs - main.track.signs)
         return self._chain(
-            Track(boxes[np.unique(boxes.frame, return_index=True)[1]], look, main.track.thumbnail)
+            Track(boxes[np.unique(boxes.frame, return_index=True)[1]], look, main.track.thumbnail, signs)
         )
 
 
@@ -151,6 +158,11 @@ def _sure_parts(fragment: Track) -> list[Track]:
     """The fragment without its weak ends, on which it may have wandered off its object."""
     sure = np.flatnonzero(fragment.boxes.confidence >= SURE)
     return [replace(fragment, boxes=fragment.boxes[sure[0] : sure[-1] + 1])] if len(sure) else []
+
+
+def _range_of(boxes: Boxes) -> np.ndarray:
+    """The one box that holds them all."""
+    return np.concatenate([boxes.xyxy[:, :2].min(0), boxes.xyxy[:, 2:].max(0)])
 
 
 def _never_apart(heavier: Boxes, lighter: Boxes) -> bool:

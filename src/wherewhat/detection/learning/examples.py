@@ -17,7 +17,7 @@ from wherewhat.boxes import (
     touches_border,
 )
 from wherewhat.motion import Blobs, Scenery, Segmenter
-from wherewhat.tracking import Linker, describe, has_travelled
+from wherewhat.tracking import Linker, describe, has_travelled, pace
 
 NOISE, DOUBTFUL, OBJECT, WHOLE = range(4)
 """A blob's standing: it flickered; it lasted but went nowhere; it travelled; it also kept its shape."""
@@ -46,6 +46,7 @@ class Snapshot:
     rejected : (k, 4) things that move and that the user does not want found: the best negatives.
     unsure : (j, 4) regions that the user's labels say to ignore, or in which an object is hidden.
     complete : whether every object has a label or is `unsure`. If not, any blob may be one.
+    paces : (n,) how fast each blob's track goes, if it is an object's.
     """
 
     frame: int
@@ -57,6 +58,7 @@ class Snapshot:
     rejected: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
     unsure: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
     complete: bool = False
+    paces: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     @property
     def mask(self) -> np.ndarray:
@@ -114,12 +116,13 @@ def watch(
             expected = (motion.expected + 0.5).astype(np.uint8)
             snapshots[place] = Snapshot(number, motion.planes, expected, blobs, np.zeros(0), blobs.xyxy)
     seen, all_traits = Boxes.concatenate(sightings), np.concatenate([np.zeros((0, 3)), *traits])
-    standing = np.zeros(len(seen), int)
+    standing, paces = np.zeros(len(seen), int), np.zeros(len(seen))
     rare = len(seen) > 0 and np.ptp(seen.seconds) > RARE_SECONDS * np.ptp(seen.frame)
     for rows in seen.rows_by_track():
         standing[rows] = _judge_track(seen[rows], rare, *all_traits[rows].mean(0) > 0.6)
+        paces[rows] = pace(seen[rows]) if standing[rows[0]] > NOISE else 0
     for place, snapshot in snapshots.items():
-        snapshot.standing = standing[seen.frame == place]
+        snapshot.standing, snapshot.paces = standing[seen.frame == place], paces[seen.frame == place]
         snapshot.labels = snapshot.blobs.xyxy[snapshot.standing == WHOLE]
     return list(snapshots.values())
 

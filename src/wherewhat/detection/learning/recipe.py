@@ -11,6 +11,7 @@ from wherewhat.detection.learning.collages import collage, cut_out
 from wherewhat.detection.learning.crops import example_crops
 from wherewhat.detection.learning.examples import Snapshot, telling_labels
 from wherewhat.detection.learning.groups import is_group
+from wherewhat.detection.learning.habits import usual_habits
 from wherewhat.detection.learning.lessons import Lesson, real_lesson
 from wherewhat.detection.learning.regression import fit_regression
 from wherewhat.detection.learning.shapes import initial_components
@@ -51,6 +52,7 @@ def learn_model(
         fit_candidate_weights(templates, held_out, mapper),
         fit_blob_weights(snapshots, templates, scenery, mapper),
     )
+    scenery = replace(scenery, habits=usual_habits(snapshots, scenery))
     return Model(size, scenery, components, *weights, settings, example_crops(snapshots, components), counts)
 
 

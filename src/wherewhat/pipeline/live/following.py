@@ -45,7 +45,7 @@ class Follower:
         if frame is None:
             return self._round(np.inf)
         boxes = self.detector.see(frame).replace(frame=self._forgotten + len(self._seen))
-        self._fragments.add(boxes, self.detector.looks, frame.crop)
+        self._fragments.add(boxes, self.detector.looks, frame.crop, self.detector.signs())
         self._seen.append((frame.index, frame.seconds))
         if frame.seconds < self._round_at + ROUND_SECONDS:
             return []
