@@ -200,6 +200,10 @@ def test_labels_find_videos_and_images_by_name(numbered_video, tmp_path):
         ),
         ({"a.xml": cvat("", "<project><tasks><task/><task/></tasks></project>")}, "each task on its own"),
         ({"a.json": '{\n"images": [}'}, "a.json, line 2: is not JSON"),
+        (
+            {"a.xml": cvat(f'<track><box frame="1" {CORNERS}/></track>', "<mode>annotation</mode>")},
+            "CVAT for images",
+        ),
         ({"a.json": "[" * 100_000}, "is not JSON"),
         ({"a.json": coco({}, {"image_id": 9})}, r"annotations\[1\]: image_id is 9"),
         ({"a.json": coco({"bbox": [1, 2, -3, 4]})}, r"annotations\[0\]: the box is -3 by 4"),

@@ -132,7 +132,9 @@ class _Reader:
             raise LabelError(f"{self.file}: has over {MOST_BOXES:,} boxes. Export a part of the video.")
         tracks = [_interpolated(rows, frames, n) for n, (_, rows) in enumerate(self.tracks)]
         labels = np.array([label for label, _ in self.tracks], object).repeat([len(t) for t in tracks])
-        return Sheet(str(self.file), self._name(), Boxes.concatenate(tracks), list(labels), size, frames)
+        sheet = Sheet(str(self.file), self._name(), Boxes.concatenate(tracks), list(labels), size, frames)
+        sheet.cut_out = sheet.of_pictures = self._fact("mode") == "annotation"
+        return sheet
 
     def _name(self) -> str:
         return f"{self.file}/{self._fact('task/name')}/{self._fact('source')}"

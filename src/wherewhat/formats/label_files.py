@@ -8,7 +8,7 @@ from pathlib import Path
 from wherewhat.formats.coco import read_coco
 from wherewhat.formats.cvat import read_cvat
 from wherewhat.formats.mot import read_sequence
-from wherewhat.formats.sheets import File, LabelError, Sheet, read_text
+from wherewhat.formats.sheets import File, LabelError, Sheet, read_text, unreadable
 from wherewhat.formats.yolo import NAME_FILES, Classes, backgrounds, read_yolo
 
 _PICTURES = (".jpg", ".jpeg", ".png")
@@ -41,13 +41,12 @@ def _read_archive(path: Path) -> list[Sheet]:
             names = [name for name in sorted(archive.namelist()) if all(map(_counts, name.split("/")))]
             return _read_all([root / name for name in names])
     except (OSError, zipfile.BadZipFile) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise LabelError(f"{path}: cannot be read ({cause}). Check the name, or save it again.") from error
+        raise unreadable(path, error) from error
 
 
 def _files_in(root: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        raise LabelError(f"{error.filename}: cannot be listed ({error.strerror}). Check its permissions.")
+        raise unreadable(error.filename, error)
 
     for folder, folders, files in os.walk(root, onerror=refuse):
         folders[:] = sorted(filter(_counts, folders))

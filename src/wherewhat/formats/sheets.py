@@ -58,6 +58,7 @@ class Sheet:
     size : (width, height) in the boxes' units, if it is known.
     frames : the frames of a video that were labelled, with or without a box. None for a picture.
     cut_out : whether `frames` count from the start of an excerpt, and not of its recording.
+    of_pictures : whether `frames` count the pictures that a tool was given, which need not be all.
     """
 
     place: str
@@ -67,20 +68,22 @@ class Sheet:
     size: tuple[float, float] | None = None
     frames: range | np.ndarray | None = None
     cut_out: bool = False
+    of_pictures: bool = False
 
 
 def read_bytes(file: File) -> bytes:
     try:
-        with file.open("rb") as content:
-            size = file.stat().st_size if isinstance(file, Path) else file.root.getinfo(file.at).file_size
-            if size > MOST_BYTES:
-                raise LabelError(f"{file}: is larger than 1 GB. Split the labels over several files.")
-            return content.read()
+        size = file.stat().st_size if isinstance(file, Path) else file.root.getinfo(file.at).file_size
+        if size <= MOST_BYTES:
+            return file.read_bytes()
     except Exception as error:  # An archive has many ways to fail.
-        if isinstance(error, LabelError):
-            raise
-        cause = getattr(error, "strerror", None) or error
-        raise LabelError(f"{file}: cannot be read ({cause}). Check the name, or save it again.") from error
+        raise unreadable(file, error) from error
+    raise LabelError(f"{file}: is larger than 1 GB. Split the labels over several files.")
+
+
+def unreadable(file: object, error: Exception) -> LabelError:
+    cause = getattr(error, "strerror", None) or error
+    return LabelError(f"{file}: cannot be read ({cause}). Check the name and access, or save it again.")
 
 
 def read_text(file: File) -> str:

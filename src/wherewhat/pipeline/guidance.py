@@ -81,9 +81,8 @@ def _merged(sheets: list[Sheet]) -> Labels:
     )
     boxes = Boxes.concatenate(sheet.boxes for sheet in sheets).replace(tracker_id=np.concatenate(list(apart)))
     order = np.argsort(boxes.frame, kind="stable")
-    return Labels(
-        frames, boxes[order], np.array([n for sheet in sheets for n in sheet.classes], object)[order]
-    )
+    classes = np.array([" ".join(name.split()) for sheet in sheets for name in sheet.classes], object)
+    return Labels(frames, boxes[order], classes[order])
 
 
 def scanned_files(store: Store, folder: Path, entries: list[Entry]) -> dict[int, Entry]:

@@ -45,6 +45,8 @@ def _examples(
             identity = boxes.tracker_id[row]
             track = boxes[boxes.tracker_id == identity] if identity >= 0 else boxes[row]
             track = track.replace(xyxy=track.xyxy * scale, seconds=recording.times[track.frame])
-            around = from_centres(centres(boxes.xyxy[row]), sizes(boxes.xyxy[row]) * (1 + 2 * THUMBNAIL_MARGIN))
+            around = from_centres(
+                centres(boxes.xyxy[row]), sizes(boxes.xyxy[row]) * (1 + 2 * THUMBNAIL_MARGIN)
+            )
             thumbnail = jpeg(frame.crop(around, THUMBNAIL_SIDE))
             yield Track(track, np.zeros(0, np.float32), thumbnail), labels.classes[row]

@@ -40,6 +40,8 @@ def place(
 
 def _from_export(sheet: Sheet, first: int, last: int | None) -> Sheet:
     if last is None:
+        if sheet.frames is not None:
+            raise _unnamed_pictures(sheet)
         return _at(sheet, first)
     if (
         sheet.frames is None
@@ -63,7 +65,9 @@ def _by_name(
         for frame, name in enumerate(entry.source.open().image_names if entry.source.path.is_dir() else ()):
             images[_path(name).stem][index] = frame
     numbered: dict[int, list[Sheet]] = defaultdict(list)
-    named = [_named_in(sheet, entries) for sheet in sheets]
+    origins = {_origin(sheet): sheet for sheet in sheets}
+    owners = {origin: _named_in(sheet, entries) for origin, sheet in origins.items()}
+    named = [owners[_origin(sheet)] for sheet in sheets]
     if len(entries) == 1 and not any(named):
         _check_one_series(sheets, entries[0])
         named = [entries[0]] * len(sheets)
@@ -74,6 +78,8 @@ def _by_name(
         if index is None:
             continue
         if sheet.frames is not None:
+            if sheet.of_pictures and not entries[index].source.path.is_dir():
+                raise _unnamed_pictures(sheet)
             yield entries[index], sheet
         elif index in holders:
             yield entries[index], _at(sheet, holders[index])
@@ -94,8 +100,7 @@ def _by_name(
 
 def _named_in(sheet: Sheet, entries: list[Entry]) -> Entry | None:
     """The recording whose name stands last in the sheet's. Their folders' names decide between equals."""
-    text = sheet.name if sheet.frames is not None else f"{_path(sheet.name).parent}/{_series(sheet)}"
-    text = text.casefold()
+    text = _origin(sheet).casefold()
 
     def standing(name: str) -> tuple[int, int]:
         if not name or (name := name.casefold()) not in text:
@@ -110,12 +115,16 @@ def _named_in(sheet: Sheet, entries: list[Entry]) -> Entry | None:
         return (*own, *standing(path.parent.name)) if own[0] else ()
 
     ranks = [rank(entry) for entry in entries]
-    best = (
-        [entry for entry, each in zip(entries, ranks, strict=True) if each == max(ranks)]
-        if any(ranks)
-        else []
-    )
+    highest = max(ranks)
+    best = [entry for entry, each in zip(entries, ranks, strict=True) if each and each == highest]
     return _refuse(sheet, best) if len(best) > 1 else next(iter(best), None)
+
+
+def _unnamed_pictures(sheet: Sheet) -> LabelError:
+    return LabelError(
+        f"{sheet.place}: numbers a set of pictures and does not name them, so their frames are unknown. "
+        'Export it as "CVAT for images", COCO or YOLO.'
+    )
 
 
 def _refuse(sheet: Sheet, entries: list[Entry]) -> Entry:
@@ -137,6 +146,11 @@ def _check_one_series(sheets: list[Sheet], entry: Entry) -> None:
 
 def _path(name: str) -> PurePosixPath:
     return PurePosixPath(name.replace("\\", "/"))
+
+
+def _origin(sheet: Sheet) -> str:
+    """What the sheets of one recording's pictures have in common."""
+    return sheet.name if sheet.frames is not None else f"{_path(sheet.name).parent}/{_series(sheet)}"
 
 
 def _series(sheet: Sheet) -> str:
