@@ -71,7 +71,10 @@ def clips(scratch):
         cost = command("events", out, "-o", found, "--region", ",".join(map(str, REGION)), *options)
         rows.append(row(name, cost.wall, cost.cpu, found / "clips"))
     spans = wherewhat.find_events(out, region=REGION, clips=0).events.select("start", "end").rows()
-    peers = {"ffmpeg, its defaults": [], "ffmpeg, the same encoder settings": ["-preset", "ultrafast"]}
+    peers = {
+        "ffmpeg, its defaults": [],
+        "ffmpeg, the same encoder settings": ["-preset", "ultrafast", "-qp", 22],
+    }
     for name, options in peers.items() if shutil.which("ffmpeg") else ():
         began, cpu = time.perf_counter(), children_cpu()
         for number, (start, end) in enumerate(spans):

@@ -6,11 +6,14 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from search.stage import FPS, stored, walk
+from search.stage import FPS, PICTURE, stored, walk
 
 import wherewhat
 from wherewhat import find_events
+from wherewhat.boxes import Track
+from wherewhat.pipeline.results_folder import sole_writer
 from wherewhat.report import write_tables
+from wherewhat.store import grow_store
 
 THERE_AND_BACK = np.r_[0:100:2, 100:0:-2]
 LAYOUT = {
@@ -192,3 +195,13 @@ def test_a_wrong_call_is_named_and_writes_nothing(yard, shell, options, cause):
 def test_a_users_own_table_is_not_overwritten(yard, shell):
     Path("events.csv").write_text("mine")
     assert shell("events out -o .").status == 1 and Path("events.csv").read_text() == "mine"
+
+
+def test_a_folder_can_be_searched_while_a_stream_writes_to_it(tmp_path):
+    with sole_writer(tmp_path), grow_store(tmp_path) as store:
+        file = store.add_file("rtsp://gate", 128, 96, FPS)
+        store.add_observed(file, 0, 5)
+        store.add_track(file, Track(walk([3, 4]), np.zeros(2), PICTURE))
+        store.commit()
+        found = find_events(tmp_path, region=(0, 0, 50, 50))
+    assert rows(found, "track", "clip") == [(1, None)] and not found.clip_faults

@@ -28,6 +28,7 @@ from wherewhat.progress import Progress, silent
 from wherewhat.report.events import KINDS, all_events, as_written, event_cards, in_order_of_time, with_zones
 from wherewhat.report.filters import duration, rendered
 from wherewhat.store import UNNAMED, Store, open_store
+from wherewhat.store.text import printable
 
 TABLE, PAGE = "events.csv", "events.html"
 _MOST_CARDS = 240
@@ -100,12 +101,10 @@ def find_events(
             events = period.narrowed(in_regions(events, store, regions, files), files)
         else:
             events = with_zones(events, store, counted_layout(folder))
-        events = _with_clip_names(
-            in_order_of_time(events.filter(pl.col("lasted") >= least - 1e-6), files), store, cut
-        )
-        asked = [" or ".join(names) for names in chosen.values() if names] + _asked(
-            regions, period, least, camera
-        )
+        events = in_order_of_time(events.filter(pl.col("lasted") >= least - 1e-6), files)
+        events = _with_clip_names(events, store, cut)
+        asked = [" or ".join(names) for names in chosen.values() if names]
+        asked += _asked(regions, period, least, camera)
 
         output = _output_folder(folder, output)
         with sole_writer(output), workers:
@@ -114,10 +113,10 @@ def find_events(
             own.renew(dict.fromkeys(names, str(time.time_ns())))
             cutter = Cutter(store, files, cut, regions, recordings)
             written = cutter.write(output, planned, workers, progress)
+            way_back = Path(os.path.relpath(folder.resolve(), output.resolve())).as_posix()
             events = events.with_columns(
                 clip=pl.when(pl.col("clip").is_in(written)).then("clip"),
-                thumbnail=f"{Path(os.path.relpath(folder.resolve(), output.resolve())).as_posix()}/"
-                + pl.col("thumbnail"),
+                thumbnail=f"{printable(way_back)}/" + pl.col("thumbnail"),
             )
             found = Found(
                 output,

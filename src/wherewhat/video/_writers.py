@@ -17,7 +17,8 @@ from wherewhat.video._pixels import Size, Yuv, checked_size, plane_array, yuv_fr
 from wherewhat.video._sound import Soundtrack
 from wherewhat.video._source import checked_fps
 
-_QUICK = {"preset": "ultrafast", "crf": "23"}
+# A fixed quantiser needs no look at later pictures, which takes a third of the time at this preset.
+_QUICK = {"preset": "ultrafast", "qp": "22"}
 
 
 class Writer:
@@ -71,7 +72,7 @@ def write_video(
     """Write an H.264 MP4 that browsers play, from uint8 RGB or `Yuv` pictures of `size` = (width, height).
 
     An odd side is padded by repeating the last row or column. The `sound` starts with the first picture.
-    `quick` gives a larger file in less time.
+    `quick` takes less time, and more space for the same quality.
     """
     width, height = checked_size(size)
 

@@ -50,7 +50,8 @@ class Period:
         )
         if self.offsets[0] >= self.offsets[1]:
             raise UsageError(f"--to-offset {to_offset} is not after the start. Give a later one.")
-        self.since = self.until = None
+        self.since: datetime | None = None
+        self.until: datetime | None = None
         self.undated: list[dict] = []
         if since is not None or until is not None:
             self.undated, rows = [r for r in rows if not r["clock"]], [r for r in rows if r["clock"]]
