@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def true_crossings(truth, line):
     found = [0, 0]
     for rows in truth.rows_by_track():
         feet = [((left + right) / 2, bottom) for left, _, right, bottom in truth.xyxy[rows].tolist()]
-        for (ax, ay), (bx, by) in zip(feet, feet[1:], strict=False):
+        for (ax, ay), (bx, by) in pairwise(feet):
             was, now = ((x1 - x0) * (y - y0) > (y1 - y0) * (x - x0) for x, y in ((ax, ay), (bx, by)))
             first, second = ((bx - ax) * (y - ay) - (by - ay) * (x - ax) for x, y in line)
             found[now] += was != now and first * second <= 0
@@ -93,7 +94,7 @@ def rendered_distances(scratch):
 
 
 def traffic(folder, tracks, length):
-    """Write a store of jittering boxes that cross the picture, 20 at a time. Return the first 2,000 frames."""
+    """Write a store of jittering boxes that cross the picture, 20 at a time. Return the earliest."""
     rng, steps, early = np.random.default_rng(0), np.arange(length), []
     with create_store(folder) as store:
         file = store.add_file("junction.mp4", 1280, 720, 25)
@@ -105,7 +106,7 @@ def traffic(folder, tracks, length):
             frames = number * length // 20 + steps
             boxes = Boxes(np.hstack([centres - 25, centres + 25]), 0.9, frames, frames / 25, number + 1)
             store.add_track(file, Track(boxes, np.zeros(1), b""))
-            early += [boxes] * int(frames[0] < 2000 and len(early) < 2000)
+            early += [boxes] * int(frames[0] < 1000)
         store.add_observed(file, 0, (frames[-1] + 1) / 25)
         store.finish_file(file, "complete", (frames[-1] + 1) / 25, frames[-1] + 1)
     return Boxes.concatenate(early)

@@ -30,8 +30,8 @@ def ground(pixels, places):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('{"lines": {\n"a": [[1, 2], [3, 4]],\n"b": [[1, 2], [300, 4]]}}', 'line 3, "lines" > "b", point 2: [300, 4] is outside'),
-        ('{"zones": {"z": [[0, 0], [9, 9], [9, 0], [0, 9]]}}', '"z": crosses itself: the side from point 1 meets that from point 3'),
+        ('{\n"lines": {\n"b": [[1, 2], [300, 4]]}}', 'line 3, "lines" > "b", point 2: [300, 4] is outside'),
+        ('{"zones": {"z": [[0, 0], [9, 9], [9, 0], [0, 9]]}}', '"z": crosses itself: the side from point 1'),
         ('{"zones": {"z": [[0, 0], [5, 5], [9, 9]]}}', "encloses nothing"),
         ('{"lines": {"a:\\"": [],\n\n"a:\\"": []}}', "line 3"),
         (f'{{{LINE},\n"zone": {{}}}}', 'line 2, "zone": is not a known key. Did you mean "zones"?'),

@@ -47,7 +47,7 @@ def animals(tracks: Paths, file: int, layout: Layout) -> Paths:
         sources[number] = rows[(tracks.frame[rows].searchsorted(frames, "right") - 1).clip(0)]
         for value, known in zip(values, (*tracks.points[rows].T, *tracks.extents[rows].T), strict=True):
             value[number] = np.interp(frames, tracks.frame[rows], known)
-    source, frames, values = sources.ravel(), np.tile(frames, len(seen)), values.reshape(4, -1)
+    source, frames, boxes = sources.ravel(), np.tile(frames, len(seen)), values.reshape(4, -1).T
     return Paths(
         tracks.calendar,
         path=np.repeat(file * len(names) + np.array(seen, int), len(seconds)),
@@ -55,8 +55,8 @@ def animals(tracks: Paths, file: int, layout: Layout) -> Paths:
         file=tracks.file[source],
         frame=frames,
         seconds=np.tile(seconds, len(seen)),
-        points=values[:2].T,
-        extents=values[2:].T,
+        points=boxes[:, :2],
+        extents=boxes[:, 2:],
         confidence=tracks.confidence[source],
         observed=tracks.observed[source] & (tracks.frame[source] == frames),
         labels=names.gather(seen),
@@ -80,8 +80,8 @@ def _homes(tracks: Paths, layout: Layout) -> np.ndarray:
 def _chains(tracks: Paths, rows: np.ndarray, count: int) -> list[np.ndarray]:
     """The rows of each animal: `count` chains of tracks with the most sighting and the least jumping.
 
-    That is a flow of least cost, solved as a matching: each animal's source and each track's end picks a track's
-    start or a sink. A track that picks itself is left out.
+    That is a flow of least cost, solved as a matching: each animal's source and each track's end picks a
+    track's start or a sink. A track that picks itself is left out.
     """
     from scipy.sparse import csr_array  # Only arenas pay for this import.
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching

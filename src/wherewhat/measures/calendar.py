@@ -41,7 +41,7 @@ def files_with_lengths(store: Store) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Bins:
-    """Equal bins of `seconds` on a calendar: the `numbers` of those in use, and the time `observed` in each."""
+    """Equal bins of `seconds`: the `numbers` of those in use, and the time `observed` in each."""
 
     seconds: float
     numbers: np.ndarray
@@ -87,7 +87,7 @@ class Calendar:
         if len(clocks) < len(numbers):
             self.notes.append(
                 f"{len(numbers) - len(clocks)} of {len(numbers)} recordings have no clock time, so the bins "
-                "run over the files laid end to end. Put the date and time in their names to count by the clock."
+                "run over the files laid end to end. Put date and time in their names to count by the clock."
             )
             return None, self.run_on
         if len({clock.tzinfo is None for clock in clocks.values()}) > 1:

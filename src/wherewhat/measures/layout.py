@@ -241,7 +241,7 @@ def _calibration(value: Value, size: Size) -> Calibration:
         raise value.fault(f"has {len(pixels)} pixels and {len(ground)} places. Give four or more of each.")
     if not (calibration := Calibration.from_ground(pixels, ground, unit)):
         raise value.fault(
-            "no camera sees these places at these pixels. List both in the same order, with no three in a row."
+            "no camera sees these places at these pixels. List both in the same order, no three in a row."
         )
     misses = np.hypot(*(calibration.on_ground(pixels) - ground).T)
     if not misses.max() <= _WORST_FIT * np.hypot(*np.ptp(ground, axis=0)):

@@ -55,7 +55,7 @@ def measure(
     zone: ZoneInfo | None = None,
     take_positions: Callable[[Iterator[Paths]], object] | None = None,
 ) -> Measures:
-    """`take_positions` is given the animals' paths file by file, since they may not fit in memory together."""
+    """`take_positions` is given the animals' paths file by file, since all may not fit in memory."""
     calendar = Calendar(layout.files_of(files_with_lengths(store)), store.observed(), zone)
     reader = Reader(store, layout, calendar)
     found = _Findings(layout)

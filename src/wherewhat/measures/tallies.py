@@ -1,5 +1,7 @@
 """Crossings, visits and movements added up: in bins of time, in all, and in the peak hour."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -17,7 +19,7 @@ def happenings(
     crossings: pl.DataFrame, visits: pl.DataFrame, movements: pl.DataFrame, calendar: Calendar
 ) -> pl.DataFrame:
     """All that is counted, as columns `SERIES`, label, moment, speed and duration."""
-    kinds = {
+    kinds: dict[str, tuple[pl.DataFrame, dict[str, Any]]] = {
         "line": (crossings, {"name": "line", "direction": "direction", "speed": "speed"}),
         "zone": (visits, {"name": "zone", "direction": pl.lit("in"), "duration": "dwell"}),
         "movement": (movements, {"name": "origin", "direction": "destination", "duration": "travel"}),
@@ -94,7 +96,7 @@ def _peak_hours(happened: pl.DataFrame, series: pl.DataFrame, calendar: Calendar
     whole = bins.numbers[bins.observed >= _NEARLY_WHOLE * _QUARTER]
     usable = np.isin(bins.numbers[:, None] + np.arange(4), whole).all(1)
     hours = np.lib.stride_tricks.sliding_window_view(tally, 4, axis=0)
-    volumes = hours.sum(2) * usable[:, None]
+    volumes = hours.sum(2) * usable.reshape(-1, 1)
     best, columns = volumes.argmax(0), np.arange(len(series))
     starts = bins.numbers[best] * float(_QUARTER)
     peaks = pl.DataFrame(

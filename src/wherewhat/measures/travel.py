@@ -44,7 +44,7 @@ class Travel:
         return self._rate(self._ground, *self._window(_SPEED_SECONDS)) * self._layout.calibration.speed_factor
 
     def table(self) -> pl.DataFrame:
-        """`Paths.table` at each start, with duration, observed_share, distance, speeds and immobile seconds."""
+        """`Paths.table` at each start, with the duration, observed share, distance, speeds and immobility."""
         paths = self._paths
         duration = sums(paths.lasting, paths.firsts, paths.lasts)
         distance, measured = self._distances()
@@ -119,7 +119,7 @@ def _complex(points: np.ndarray) -> np.ndarray:
 
 
 def _corners(places: np.ndarray, bands: np.ndarray, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Douglas and Peucker's simplification of all paths at once: which rows are turns or ends, and which between.
+    """Douglas and Peucker's method for all paths at once: the rows at turns or ends, and those between.
 
     A leg is cut at its farthest row until every row lies within its band. It is cut in the middle too, which
     bounds the rounds and lets the legs follow a curve.

@@ -57,7 +57,7 @@ def count(
     ----------
     layout : a layout file, or what it would hold.
     bin_minutes : the length of the bins in counts.csv, which are aligned to midnight.
-    time_zone : such as "Europe/Berlin". Clock times are given in it, and those with no zone are taken as in it.
+    time_zone : such as "Europe/Berlin". Clock times are given in it, and those with no zone lie in it.
 
     Raises
     ------

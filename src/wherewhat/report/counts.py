@@ -21,7 +21,7 @@ _FEWEST_BARS, _MOST_BARS = 8, 200
 
 
 def counts_section(store: Store, measures: Measures | None = None, failure: str | None = None) -> str:
-    """HTML. With no measures it shows only the grids to draw a layout by, and any `failure` to count again."""
+    """HTML. With no measures it shows only the grids of pixels, and any `failure` to count again."""
     files = store.files().drop_nulls("camera")
     others = files.join(measures.calendar.files, on="file", how="anti") if measures else files
     grids = [plan(store, view) for view in others.partition_by("camera", "width", "height")[:_MOST_PLANS]]
@@ -61,7 +61,7 @@ def _moment(measures: Measures, moment: float, form: str) -> str:
 
 
 def _volumes(measures: Measures) -> dict[str, Any]:
-    """Bars for each line, or each zone if there is none, in the counts' own bins unless too few or too many."""
+    """Bars for each line, or each zone if there is none, in the counts' own bins if their number suits."""
     layout, calendar = measures.layout, measures.calendar
     span = calendar.span[1] - calendar.span[0]
     step = measures.bin_seconds
