@@ -76,6 +76,7 @@ def test_bt709_colours_are_converted(films):
         frame = frame.reformat(format="yuv444p", dst_colorspace="ITU709", dst_color_range="MPEG")
         file.mux([*stream.encode(frame), *stream.encode()])
     np.testing.assert_allclose(first_frame(path).rgb()[80, 16], truth[80, 16], atol=3)
+    np.testing.assert_allclose(first_frame(path).bgr()[80, 16, ::-1], truth[80, 16], atol=3)
 
 
 def test_a_crop_outside_the_picture_keeps_a_pixel(films):

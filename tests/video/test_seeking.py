@@ -45,6 +45,10 @@ def check_every_way_in(films, recording):
             (f.index, f.seconds) for f in whole[start : start + 3]
         ]
         assert np.array_equal(part[0].rgb(), whole[start].rgb())
+    wanted = [2, 7, 9, 18, 20, 37, 53, 58]
+    for number, frame in zip(wanted, recording.pick(wanted), strict=True):
+        assert np.array_equal(frame.rgb(), whole[number].rgb())
+        assert np.abs(frame.bgr()[..., ::-1] - frame.rgb().astype(int)).mean() < 2
     for count in (3, 12):
         sample = list(recording.sample(count))
         assert len(sample) == count

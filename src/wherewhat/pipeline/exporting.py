@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import polars as pl
 
@@ -23,10 +24,10 @@ from wherewhat.pipeline.selection import Footage, all_runs, choose_runs, choose_
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 from wherewhat.store import Store, open_store
-from wherewhat.video import Recording, jpeg
+from wherewhat.video import Recording
 
 MOST_STILLS, MOST_SEQUENCE_FRAMES = 5_000, 20_000
-JPEG_QUALITY = 95
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 _PICTURES_PER_TASK = 16
 _EXACT_SECONDS = 1e-7
 _VERSION = 1
@@ -245,7 +246,7 @@ def _write_pictures(folder: Path, workers: Workers, task: _Task) -> _Task:
     missing = set(task.paths)
     for frame in task.recording.pick(list(task.paths)):
         workers.check_wanted()
-        (folder / task.paths[frame.index]).write_bytes(jpeg(frame.rgb(), JPEG_QUALITY))
+        (folder / task.paths[frame.index]).write_bytes(cv2.imencode(".jpg", frame.bgr(), _JPEG)[1].data)
         missing.remove(frame.index)
     if missing:
         raise VideoError(f"{task.name}: frame {min(missing)} no longer decodes. Run `wherewhat run` again.")

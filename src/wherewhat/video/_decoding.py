@@ -21,6 +21,7 @@ class Decoding:
         self._path, self._index = path, index
         self._container = Container(path)
         self._at_start = True
+        self._only: set[int] | None = None
 
     def close(self) -> None:
         self._container.close()
@@ -28,6 +29,10 @@ class Decoding:
     def pictures(self, wanted: Sequence[int], exact: bool) -> Iterator[Picture]:
         timeline = self._index.timeline
         done = 0
+        # In other codings, a packet may also hold a frame that is not its own.
+        skippable = self._container.decoder.name in ("h264", "hevc") and not self._index.counted
+        if skippable and exact and not isinstance(wanted, range):
+            self._only = {-1, *wanted}  # A packet with no number may be the second field of a frame.
         while done < len(wanted):
             key = timeline.key_before(wanted[done])
             for picture in self._reaching(key, wanted[done] if exact else None):
@@ -72,6 +77,8 @@ class Decoding:
                 # The decoder hands this on to the picture, however it reorders them.
                 packet.pts = packet.dts = row
                 group_of[row] = group
+                if self._only is not None:  # An unwanted frame that no other refers to needs no decoding.
+                    decoder.skip_frame = "DEFAULT" if int(index.numbers[row]) in self._only else "NONREF"
             try:
                 decoded = decoder.decode(packet)
             except av.FFmpegError:

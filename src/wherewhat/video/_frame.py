@@ -73,6 +73,15 @@ class Frame:
         """The picture as uint8 (height, width, 3), at `size` = (width, height) if one is given."""
         return rgb_from_planes(self.planes(size or (self._display.width, self._display.height)))
 
+    def bgr(self) -> np.ndarray:
+        """The whole picture in OpenCV's order. An ordinary one is converted far quicker than by `rgb`."""
+        picture, display = self._picture, self._display
+        shown = (picture.width, picture.height)[:: -1 if display.transposed else 1]
+        ordinary = picture.format.name in _PLANAR_8_BIT and not picture.interlaced_frame
+        if not ordinary or shown != (display.width, display.height):
+            return cv2.cvtColor(self.rgb(), cv2.COLOR_RGB2BGR)
+        return display.upright(VideoReformatter().reformat(picture, format="bgr24", threads=1).to_ndarray())
+
     def crop(self, xyxy: ArrayLike, longest: int) -> np.ndarray:
         """RGB of a box in displayed pixels, shrunk if a side exceeds `longest`.
 
