@@ -122,6 +122,7 @@ def cvat_images(shape):
         ({"a.xml": cvat_images('<ellipse label="cat" cx="32" cy="48" rx="16" ry="24"/>')}, 4),
         ({"a.xml": cvat_images('<mask label="cat" rle="1" left="16" top="24" width="32" height="48"/>')}, 4),
         ({"a.json": "\ufeff" + coco({"image_id": "1", "bbox": ["16", 24, 32.0, 48]}), "notes.json": "{}"}, 0),
+        ({"a.json": coco({}, names=("gate_0_jpg.rf.c4e1.jpg", "gate_7_jpg.rf.9a02.jpg"))}, 0),
         ({"a.json": coco({"bbox": [], "segmentation": [[16, 24, 48, 30, 20, 72]]})}, 0),
         (
             {

@@ -15,6 +15,7 @@ from wherewhat.pipeline.excerpt_names import mark_of, parse_name
 from wherewhat.pipeline.inputs import fingerprint
 
 _SAME_SHAPE = 0.03
+_ROBOFLOW_ENDING = re.compile(r"_(?:jpe?g|png)\.rf\.\w+", re.IGNORECASE)  # Its digits are no frame.
 _SERIES = re.compile(r"(.*?)(\d{1,9})(\D*)")
 
 
@@ -145,7 +146,7 @@ def _check_one_series(sheets: list[Sheet], entry: Entry) -> None:
 
 
 def _path(name: str) -> PurePosixPath:
-    return PurePosixPath(name.replace("\\", "/"))
+    return PurePosixPath(_ROBOFLOW_ENDING.sub("", name.replace("\\", "/")))
 
 
 def _origin(sheet: Sheet) -> str:
