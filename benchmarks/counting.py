@@ -5,13 +5,15 @@ import time
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
 import wherewhat
-from benchmarks.common import PETS, command, table
+from benchmarks.common import PETS, Scene, command, table
+from wherewhat import synthetic
 from wherewhat.boxes import Boxes, Track
 from wherewhat.report import write_report
 from wherewhat.store import create_store
-from wherewhat.synthetic import Car, Route, Scene, Walker, street
+from wherewhat.synthetic import Car, Route, Walker, street
 
 PETS_LINES = {f"x = {x}": [[x, 0], [x, 576]] for x in (384, 100, 200, 300, 450, 500, 600, 700)}
 PETS_LINES |= {f"y = {y}": [[0, y], [768, y]] for y in (220, 280, 350, 450)}
@@ -48,11 +50,23 @@ def compared(folder, lines, truth):
         yield name, *true, *ours, int(np.abs(np.subtract(ours, true)).max())
 
 
-def pets_truth():
-    rows = np.loadtxt(PETS.folder / "gt.txt", delimiter=",")
+def truth_of(scene):
+    rows = np.loadtxt(scene.folder / "gt.txt", delimiter=",")
     rows = rows[np.lexsort((rows[:, 0], rows[:, 1]))]
     corners = rows[:, 2:4] - 1
-    return Boxes(np.hstack([corners, corners + rows[:, 4:6]]), tracker_id=rows[:, 1])
+    return Boxes(np.hstack([corners, corners + rows[:, 4:6]]), frame=rows[:, 0] - 1, tracker_id=rows[:, 1])
+
+
+def larvae(folder, truth):
+    """Four identities in every frame: how many of their positions lie in a true box."""
+    wherewhat.count(folder, {"arenas": {"dish": {"animals": 4}}})
+    for (kind,), rows in (
+        pl.read_csv(folder / "positions.csv").sort("position").group_by("position", maintain_order=True)
+    ):
+        points = rows.select("x", "y").to_numpy()[:, None]
+        within = ((points >= truth.xyxy[:, :2]) & (points <= truth.xyxy[:, 2:])).all(2)
+        on_a_larva = (within & (rows["frame"].to_numpy()[:, None] == truth.frame)).any(1)
+        yield kind, len(rows), f"{on_a_larva.mean():.1%}"
 
 
 def rendered(scratch, name, scene):
@@ -79,18 +93,23 @@ def rendered_distances(scratch):
         "drives": [(64, -5, 1.5), (67, 7, 1.5)],
     }
     actors = [(Car if name == "drives" else Walker)(Route(points)) for name, points in routes.items()]
-    scene = Scene(actors, seconds=70)
+    scene = synthetic.Scene(actors, seconds=70)
     ground = np.array([(-5, -4, 0), (5, -4, 0), (5, 4, 0), (-5, 4, 0)])
     calibration = {"unit": "m", "pixels": scene.camera.project(ground)[0], "ground": ground[:, :2]}
-    found = wherewhat.count(rendered(scratch, "routes", scene), {"calibration": calibration}).tables[
-        "distances"
-    ]
-    for name, actor in zip(routes, actors, strict=True):
+    with create_store(scratch / "true boxes") as store:
+        file, truth = store.add_file("truth", *scene.size, scene.fps), scene.truth()
+        for rows in truth.rows_by_track():
+            store.add_track(file, Track(truth[rows], np.zeros(1), b""))
+    found, from_truth = (
+        wherewhat.count(folder, {"calibration": calibration}).tables["distances"]
+        for folder in (rendered(scratch, "routes", scene), scratch / "true boxes")
+    )
+    for name, actor, ideal in zip(routes, actors, from_truth["distance_m"], strict=True):
         route = actor.route
         own = found.filter(found["start"].is_between(route.start - 1, route.end))
-        true, ours = route.distance(route.end), own["distance_m"].sum()
-        still = f"{own['seconds_immobile'].sum():.1f}"
-        yield name, len(own), f"{true:.2f}", f"{ours:.2f}", f"{ours / true - 1:+.1%}", still
+        true = route.distance(route.end)
+        errors = (f"{metres / true - 1:+.1%}" for metres in (own["distance_m"].sum(), ideal))
+        yield name, len(own), f"{true:.2f}", *errors, f"{own['seconds_immobile'].sum():.1f}"
 
 
 def traffic(folder, tracks, length):
@@ -152,10 +171,13 @@ def speeds(scratch):
 def main(scratch):
     header = ["Line", "True left", "True right", "Left", "Right", "Larger error"]
     folder = wherewhat.run(PETS.video, scratch / "pets").folder
-    table("Crossings in pets09-s2l1", header, compared(folder, PETS_LINES, pets_truth()))
+    table("Crossings in pets09-s2l1", header, compared(folder, PETS_LINES, truth_of(PETS)))
+    fish = Scene("zebrafish-01")
+    rows = larvae(wherewhat.run(fish.video, scratch / "fish").folder, truth_of(fish))
+    table("Four larvae in zebrafish-01", ["Positions", "Number", "In a true box"], rows)
     header = ["Scene", "Lines and directions", "True", "Counted", "Sum of errors"]
     table("Crossings in rendered scenes", header, rendered_crossings(scratch))
-    header = ["Actor", "Tracks", "True, m", "Measured, m", "Error", "Immobile, s"]
+    header = ["Actor", "Tracks", "True, m", "Error", "Error from true boxes", "Immobile, s"]
     table("Distances in a rendered scene", header, rendered_distances(scratch))
     header = ["Rows", "Tracks", "Crossings", "`count`, s", "Its CPU, s", "supervision, CPU s"]
     table("Counting two lines and a zone", [*header, "Whole report, CPU s", "`count`, MB"], speeds(scratch))

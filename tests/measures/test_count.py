@@ -98,7 +98,7 @@ def test_publishing_counts_again_or_removes_what_no_longer_fits(count):
     assert pl.read_csv("out/counts.csv")["count"].to_list() == [2, 0, 0, 0]
     publish(write_store(Path("out"), recording(size=(160, 90))), {}, silent)
     assert not Path("out/counts.csv").exists() and counted_layout("out") is None
-    assert "The earlier counts were removed" in report() and "outside the picture" in report()
+    assert "The earlier counts no longer hold" in report() and "outside the picture" in report()
 
 
 def test_a_run_keeps_a_count_out_but_a_stream_does_not(tmp_path):

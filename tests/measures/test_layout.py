@@ -98,6 +98,7 @@ def test_geometry_agrees_with_opencv(seed):
     assert (inside(points, polygon) == (signed > 0)).all()
     assert distance_to_outline(points, polygon) == pytest.approx(np.abs(signed), abs=1e-3)
     boxes = np.hstack([points, points + rng.uniform(1, 30, points.shape)])
-    outline = np.linspace(polygon, np.roll(polygon, 1, axis=0), 2000).reshape(-1, 1, 2)
-    holds_outline = ((outline >= boxes[:, :2]) & (outline <= boxes[:, 2:])).all(2).any(0)
-    assert (touches(boxes, polygon) == (holds_outline | (signed > 0))).all()
+    outline = np.linspace(polygon, np.roll(polygon, 1, axis=0), 600).reshape(-1, 1, 2)
+    gaps = np.maximum(boxes[:, :2] - outline, outline - boxes[:, 2:]).max(2).min(0)
+    clear_cut = np.abs(gaps) > 0.05  # The outline is only sampled.
+    assert (touches(boxes, polygon) == ((gaps < 0) | (signed > 0)))[clear_cut].all()

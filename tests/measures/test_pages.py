@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from wherewhat import Settings
 from wherewhat.boxes import centres
 from wherewhat.synthetic import Route
 from wherewhat.video import write_video
@@ -27,7 +28,9 @@ def test_the_traffic_page(follow_page, monkeypatch, street_scene, street_video, 
     assert 4 < pl.read_csv("survey/speeds.csv")["speed_km_h"].median() < 24
 
 
-def test_the_animals_page(follow_page):
+def test_the_animals_page(follow_page, monkeypatch):
+    brief = Settings(components=1, latent_rounds=0, mining_rounds=1, collages=False)
+    monkeypatch.setattr("wherewhat.pipeline.running.Settings", lambda: brief)
     routes = [
         Route([(0, 30, 40), (4, 130, 40), (8, 130, 140), (12, 130, 140), (16, 30, 100)]),
         Route([(0, 290, 140), (5, 190, 140), (11, 280, 40), (16, 190, 40)]),

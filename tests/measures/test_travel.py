@@ -112,8 +112,10 @@ def test_each_file_and_arena_has_its_row_even_if_nothing_was_seen(measured):
     }
     both = recording(walk((0, 50, 50), (9, 150, 50)), walk((0, 250, 50), (9, 250, 250)), name="1")
     one = recording(walk((0, 250, 50), (9, 290, 50)), name="2")
-    found = measured(RULER | {"arenas": arenas}, both, one, recording(name="3"))["animals"]
-    assert found.select("file", "arena", pl.col("distance_cm").round()).rows() == [
+    zones = {"corner": [[0, 200], [90, 200], [90, 300]]}
+    found = measured(RULER | {"arenas": arenas, "zones": zones}, both, one, recording(name="3"))
+    assert found["counts"].select("label", "count").rows() == [("a", 0)]
+    assert found["animals"].select("file", "arena", pl.col("distance_cm").round()).rows() == [
         ("1", "a", 50),
         ("1", "b", 100),
         ("2", "a", None),

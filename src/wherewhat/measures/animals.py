@@ -27,6 +27,21 @@ def roster(layout: Layout) -> pl.DataFrame:
     )
 
 
+def reachable(layout: Layout) -> pl.DataFrame:
+    """Columns: name, label. Each line and zone with the animals whose arena it lies at."""
+    pairs = [
+        (name, label)
+        for arena, _, label in roster(layout).rows()
+        for name, shape in (layout.lines | layout.zones).items()
+        if _bounds_meet(shape, layout.arenas[arena].outline)
+    ]
+    return pl.DataFrame(pairs, schema={"name": pl.String, "label": pl.String}, orient="row")
+
+
+def _bounds_meet(first: np.ndarray, second: np.ndarray) -> bool:
+    return bool(((first.min(0) <= second.max(0)) & (second.min(0) <= first.max(0))).all())
+
+
 def animals(tracks: Paths, file: int, layout: Layout) -> Paths:
     """The animals among one file's tracks. One that is never seen has no rows.
 

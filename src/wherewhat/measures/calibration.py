@@ -57,9 +57,16 @@ class Calibration:
 
     def on_ground(self, points: np.ndarray) -> np.ndarray:
         """Where pixels, (n, 2), lie on the ground. Those at or above the horizon are NaN."""
-        x, y, depth = self.matrix[:, :2] @ points.T + self.matrix[:, 2:]
-        depth[depth < _DEGENERATE] = np.nan
-        return np.stack([x / depth, y / depth], axis=1)
+        ground = self.mapped(points[:, 0] + 1j * points[:, 1])[0]
+        return np.stack([ground.real, ground.imag], axis=1)
+
+    def mapped(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The same for pixels as x + iy, with the step on the ground for one pixel across and one down."""
+        plane, horizon = self.matrix[0] + 1j * self.matrix[1], self.matrix[2]
+        depth = horizon[0] * pixels.real + horizon[1] * pixels.imag + horizon[2]
+        scale = 1 / np.where(depth < _DEGENERATE, np.nan, depth)
+        ground = (plane[0] * pixels.real + plane[1] * pixels.imag + plane[2]) * scale
+        return ground, (plane[0] - horizon[0] * ground) * scale, (plane[1] - horizon[1] * ground) * scale
 
     def plumb_point(self, size: tuple[int, int]) -> np.ndarray | None:
         """The pixel at which upright lines meet, if the ground points show it to lie below the picture.

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from wherewhat.measures import tallies
-from wherewhat.measures.animals import animals, roster
+from wherewhat.measures.animals import animals, reachable, roster
 from wherewhat.measures.calendar import Calendar, files_with_lengths
 from wherewhat.measures.calibration import Calibration
 from wherewhat.measures.crossings import crossings, settled
@@ -17,7 +17,7 @@ from wherewhat.measures.layout import Layout
 from wherewhat.measures.paths import Paths, Reader
 from wherewhat.measures.travel import Travel
 from wherewhat.measures.visits import movements, visits
-from wherewhat.store import Store
+from wherewhat.store import UNNAMED, Store
 
 _TRAVEL = ["duration", "observed_share", "distance", "mean_speed", "speed_85", "immobile"]
 _NO_SHAPE = np.array([(0.0, 0), (1, 0), (0, 1)])
@@ -59,15 +59,8 @@ def measure(
     calendar = Calendar(layout.files_of(files_with_lengths(store)), store.observed(), zone)
     reader = Reader(store, layout, calendar)
     found = _Findings(layout)
-    if layout.arenas:
-        batches = (animals(reader.one_file(file), file, layout) for file in calendar.files["file"])
-        labels = roster(layout)["label"].unique(maintain_order=True)
-    else:
-        batches = (paths for paths in reader.whole_tracks())
-        labels = (
-            reader.tracks["label"].unique().sort() if len(reader.tracks) else pl.Series("label", ["object"])
-        )
-    measured = map(found.add, batches)
+    by_file = (animals(reader.one_file(file), file, layout) for file in calendar.files["file"])
+    measured = map(found.add, by_file if layout.arenas else reader.whole_tracks())
     if layout.arenas and take_positions:
         take_positions(measured)
     deque(measured, maxlen=0)
@@ -77,13 +70,19 @@ def measure(
     moved = movements(crossed, visited, each_step=bool(layout.arenas))
     happened = tallies.happenings(crossed, visited, moved, calendar)
     series = tallies.series_of(layout, happened)
+    classes = pl.Series("label", sorted(found.labels) or [UNNAMED])
+    labels = roster(layout)["label"].unique(maintain_order=True) if layout.arenas else classes
     by_label = series.join(labels.to_frame(), how="cross", maintain_order="left_right")
+    if layout.arenas:  # A plate of 96 wells would otherwise have zeros for each animal in each other's zones.
+        possible = pl.concat([reachable(layout), happened.select("name", "label").unique()])
+        by_label = by_label.join(possible, on=["name", "label"], how="semi", maintain_order="left")
     both_ways = series.filter(kind="line").select("kind", "name").unique(maintain_order=True)
     levels = [series, both_ways, *([by_label] if len(labels) > 1 else [])]
     totals = pl.concat([tallies.totals(happened, level, calendar) for level in levels], how="diagonal")
-    travel, notes = pl.concat(found.travel).fill_nan(None) if found.travel else None, list(calendar.notes)
-    if layout.arenas:
-        travel = _by_animal(pl.concat(found.travel).fill_nan(None), visited, layout, calendar)
+    travel = pl.concat(found.travel).fill_nan(None) if found.travel else None
+    notes = list(calendar.notes)
+    if layout.arenas and travel is not None:
+        travel = _by_animal(travel, visited, layout, calendar)
         if unseen := travel["duration"].null_count():
             notes.append(
                 f"{unseen} of {len(travel)} animals were never seen. Their rows in animals.csv are empty."
@@ -117,9 +116,11 @@ class _Findings:
         self.crossings: list[pl.DataFrame] = []
         self.visits: list[pl.DataFrame] = []
         self.travel: list[pl.DataFrame] = []
+        self.labels: set[str] = set()
 
     def add(self, paths: Paths) -> Paths:
         layout = self._layout
+        self.labels.update(paths.labels.unique())
         travel = Travel(paths, layout) if layout.calibration.is_real or layout.arenas else None
         if travel:
             self.travel.append(travel.table())

@@ -10,7 +10,7 @@ import polars as pl
 from wherewhat.boxes import Boxes
 from wherewhat.measures.calendar import Calendar
 from wherewhat.measures.layout import Layout, Size
-from wherewhat.store import Store
+from wherewhat.store import UNNAMED, Store
 
 DEAD_BAND = 0.25
 """In object sizes: movement within this may be the box's jitter."""
@@ -93,19 +93,21 @@ class Reader:
 
     def __init__(self, store: Store, layout: Layout, calendar: Calendar) -> None:
         self._store, self._layout, self._calendar = store, layout, calendar
-        self.tracks = store.tracks().join(calendar.files, on="file", how="semi").sort("track")
-        self._numbers = self.tracks["track"].to_numpy()
+        self._last_track, self._labels = store.last_track(), store.labels()
 
     def whole_tracks(self) -> Iterator[Paths]:
         """At least one batch. A track that goes on in later files waits for its end."""
-        last_files = self.tracks["last_file"].to_numpy()
+        last_files = np.zeros(self._last_track + 1, int)
+        if len(self._calendar.files) > 1:
+            tracks = self._store.tracks().filter(pl.col("track") <= self._last_track)
+            last_files[tracks["track"].to_numpy()] = tracks["last_file"].to_numpy()
         waiting, held, limit = [], 0, _BATCH
         for file, boxes in self._boxes(self._calendar.files):
             waiting.append((np.full(len(boxes), file), boxes))
             held += len(boxes)
             if held >= limit:
                 files, joined = _joined(waiting)
-                ends_in = last_files[self._numbers.searchsorted(joined.tracker_id)]
+                ends_in = np.maximum(last_files[joined.tracker_id], files)
                 whole = (ends_in < file) | ((ends_in == file) & (joined.tracker_id < boxes.tracker_id[-1]))
                 done = np.flatnonzero(whole)
                 yield self._paths(files, joined, done)
@@ -121,9 +123,8 @@ class Reader:
     def _boxes(self, files: pl.DataFrame) -> Iterator[tuple[int, Boxes]]:
         for file, width, height in files.select("file", "width", "height").rows():
             for _, boxes in self._store.boxes(file):
-                # A stream may have added tracks since they were listed.
-                if not len(self._numbers) or boxes.tracker_id[-1] > self._numbers[-1]:
-                    boxes = boxes[boxes.tracker_id <= self._numbers.max(initial=0)]
+                if boxes.tracker_id[-1] > self._last_track:  # A stream has added it since the count began.
+                    boxes = boxes[boxes.tracker_id <= self._last_track]
                 if len(boxes):
                     yield file, boxes.replace(xyxy=self._layout.fitted(boxes.xyxy, (width, height)))
 
@@ -136,9 +137,8 @@ class Reader:
             [(left + right) / 2, bottom if self._layout.point == "foot" else (top + bottom) / 2]
         )
         extents = np.stack([right - left, bottom - top]).clip(1)
-        labels = self.tracks["label"].gather(
-            self._numbers.searchsorted(track[np.diff(track, prepend=-1) != 0])
-        )
+        numbers = track[np.diff(track, prepend=-1) != 0].tolist()
+        labels = pl.Series([self._labels.get(number, UNNAMED) for number in numbers], dtype=pl.String)
         columns = files, boxes.frame, boxes.seconds, points.T, extents.T, boxes.confidence, boxes.observed
         return Paths(self._calendar, track, track, *columns, labels)
 

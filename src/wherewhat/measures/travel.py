@@ -1,6 +1,6 @@
 """Distance, speed and immobility on the ground, which a box's jitter does not add to."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -27,9 +27,10 @@ class Travel:
         steps = np.diff(paths.time, prepend=0).clip(0)
         steps[paths.firsts] = 4 * _SPEED_SECONDS
         self._time = steps.cumsum()
+        self._window = cache(partial(_window, self._time))
         rows, (firsts, lasts) = np.arange(len(paths)), self._window(_STEADYING_SECONDS)
         reach = np.minimum(rows - firsts, lasts - rows)  # A lopsided mean would pull the ends inwards.
-        self._points = _complex(paths.points)
+        self._points = paths.points[:, 0] + 1j * paths.points[:, 1]
         if layout.point == "foot" and (plumb := layout.calibration.plumb_point(layout.size)) is not None:
             # Upright things lean outwards in the picture, so a foot is not straight below its box's centre.
             (x, y), half = paths.points.T, paths.extents[:, 1] / 2
@@ -75,16 +76,11 @@ class Travel:
         return self._by_path(ends, steps * goes_on), self._by_path(ends, seconds * goes_on)
 
     def _on_ground(self, pixels: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
-        def mapped(shift: complex) -> np.ndarray:
-            moved = pixels + shift
-            return _complex(self._layout.calibration.on_ground(np.stack([moved.real, moved.imag]).T))
-
-        ground = mapped(0)
+        ground, by_x, by_y = self._layout.calibration.mapped(pixels)
         if self._layout.point != "foot":
             return ground
         # A box's lower edge is the near side of a car, which seems to go less far than its middle does.
-        width, away = np.abs(mapped(1) - ground) * self._widths[rows], mapped(-1j) - ground
-        return ground + away * (_FOOTPRINT / 2 * width / np.abs(away))
+        return ground - by_y * (_FOOTPRINT / 2 * self._widths[rows] * np.abs(by_x) / np.abs(by_y))
 
     def _immobile(self) -> np.ndarray:
         paths, layout = self._paths, self._layout
@@ -98,11 +94,6 @@ class Travel:
         rests = sums(paths.lasting, firsts, lasts)
         return self._by_path(firsts, rests * (rests >= layout.still_seconds))
 
-    def _window(self, seconds: float) -> tuple[np.ndarray, np.ndarray]:
-        """The first and the last row of the same path within `seconds` of each row."""
-        reach = seconds + _HAIR
-        return self._time.searchsorted(self._time - reach), self._time.searchsorted(self._time + reach) - 1
-
     def _rate(self, places: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
         paths = self._paths
         alone = firsts == lasts  # In a time-lapse the neighbours lie outside any window.
@@ -114,8 +105,9 @@ class Travel:
         return np.bincount(self._paths.owner[rows], values, len(self._paths.firsts)).astype(float)
 
 
-def _complex(points: np.ndarray) -> np.ndarray:
-    return points[:, 0] + 1j * points[:, 1]
+def _window(time: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last row within `seconds` of each row."""
+    return time.searchsorted(time - (seconds + _HAIR)), time.searchsorted(time + (seconds + _HAIR)) - 1
 
 
 def _corners(places: np.ndarray, bands: np.ndarray, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

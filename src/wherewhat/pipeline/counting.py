@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -96,8 +96,9 @@ def recount(folder: Path) -> str:
         try:
             return counts_section(store, _count(folder, store, "The layout counted before", kept)[0])
         except WherewhatError as error:
-            _remove(folder, kept["tables"])
-            _keep(folder, kept, [])
+            with suppress(OSError, OutputError):  # The section still warns of any that stay.
+                _remove(folder, (kept_count(folder) or kept)["tables"])
+                _keep(folder, kept, [])
             return counts_section(store, failure=str(error))
 
 
