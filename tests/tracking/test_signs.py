@@ -12,7 +12,7 @@ from wherewhat.motion.traits import BULK, DETAIL, FOCUS, GLOW, STRENGTH, TRANSPA
 from wherewhat.synthetic import NUISANCES, troubled
 from wherewhat.tracking import Joiner, pace, signs_of
 from wherewhat.tracking.looks import LOOK_SIZE
-from wherewhat.tracking.signs import SIZE, SUPPORT
+from wherewhat.tracking.signs import CLUTTER, SIZE, SUPPORT
 from wherewhat.video import write_video
 
 PICTURE = 640, 360
@@ -23,7 +23,7 @@ def passing(speed=0.7, frames=range(20), habits=HABITS, changes=None):
     """A fragment like the usual object but for the `changes` to its signs, at `speed` sizes a second."""
     frames = np.array(frames)
     xyxy = np.float32([40, 100, 60, 120]) + np.outer(2 * speed * frames, [1, 0, 1, 0])
-    signs = signs_of(habits[None, :-1], np.ones(1), np.zeros(1), habits)[0]
+    signs = signs_of(habits[None, :-1], np.ones(1), np.zeros(1), 0, habits)[0]
     for sign, change in (changes or {}).items():
         signs[sign] += change
     return Track(Boxes(xyxy, 0.95, frames, frames / 10, 1), np.zeros(LOOK_SIZE, np.float32), b"", signs)
@@ -42,10 +42,11 @@ def kept(*fragments):
         passing(changes={GLOW: 1, STRENGTH: 1.7}),
         passing(changes={STRENGTH: -1, SUPPORT: -1}),
         passing(2, range(0, 40, 3), changes={GLOW: 1, BULK: -0.5}),
+        passing(changes={SUPPORT: -1, CLUTTER: 8}),
         passing(2.5, changes={SIZE: -1, SUPPORT: -1}),
         passing(0, changes={FOCUS: -0.3}),
     ],
-    ids=["blur", "shadow", "dart", "glare", "haze", "rain", "fly", "drop"],
+    ids=["blur", "shadow", "dart", "glare", "haze", "rain", "downpour", "fly", "drop"],
 )
 def test_a_nuisance_makes_no_track(nuisance):
     assert not kept(nuisance)
@@ -57,13 +58,23 @@ def test_a_nuisance_makes_no_track(nuisance):
     [
         passing(),
         passing(speed=0),
+        passing(changes={CLUTTER: 8}),
         passing(changes={GLOW: 1}),
         passing(changes={SIZE: -0.7, SUPPORT: -1}),
         passing(4, changes={SUPPORT: -1, DETAIL: 0.3}),
         passing(10, habits=np.float32([*HABITS[:-1], 8])),
         passing(habits=HABITS - np.eye(8)[FOCUS]),
     ],
-    ids=["usual", "stopped", "pale", "dog", "car among walkers", "where all dart", "soft lens"],
+    ids=[
+        "usual",
+        "stopped",
+        "in a downpour",
+        "pale",
+        "dog",
+        "car among walkers",
+        "where all dart",
+        "soft lens",
+    ],
 )
 def test_an_unusual_object_still_does(thing):
     assert len(kept(thing)) == 1

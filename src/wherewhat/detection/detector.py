@@ -87,7 +87,8 @@ class Detector:
         least = usual_areas(xyxy, model.templates.priors, model.templates.extents).min(1)
         # What the border cuts may be of any size.
         size = np.log((areas(xyxy) + 1) / least) / 2 * ~touches_border(xyxy, model.scenery.size)
-        return signs_of(traits, support, size, model.scenery.habits)
+        newcomers = len(xyxy) - np.count_nonzero(self._linker.history[0])
+        return signs_of(traits, support, size, int(newcomers), model.scenery.habits)
 
     def _find(self, motion: Motion) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         model, scenery, blobs = self._model, self._segmenter.scenery, motion.blobs

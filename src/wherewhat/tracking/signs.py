@@ -6,9 +6,10 @@ from wherewhat.boxes import Boxes, Track, areas, centres, touches_border
 from wherewhat.motion.traits import BULK, CRISPNESS, DETAIL, FOCUS, GLOW, STRENGTH, TRAITS, TRANSPARENCY
 from wherewhat.tracking.finishing import LEAST_TRAVEL, travel
 
-SUPPORT, SIZE, HABITS = range(TRAITS, TRAITS + 3)
+SUPPORT, SIZE, CLUTTER, HABITS = range(TRAITS, TRAITS + 4)
 """The signs of a box are its traits; how sure the detector is of its shape; the log of its side over the
-least that is usual at its place; and from there on the scene's habits, which are traits and then a pace."""
+least that is usual at its place; how many tracks start in its frame; and from there on the scene's habits,
+which are traits and then a pace."""
 
 IN_FOCUS, CRISP = -0.15, -0.35
 """What a plain, dull object in focus has. No more is asked, however glossy the usual one is."""
@@ -17,8 +18,10 @@ WALKING_PACE = 0.7
 _STRIDE_SECONDS = 0.2
 
 
-def signs_of(traits: np.ndarray, support: np.ndarray, size: np.ndarray, habits: np.ndarray) -> np.ndarray:
-    return np.c_[traits, support, size, np.tile(habits, (len(traits), 1))]
+def signs_of(
+    traits: np.ndarray, support: np.ndarray, size: np.ndarray, clutter: int, habits: np.ndarray
+) -> np.ndarray:
+    return np.c_[traits, support, size, np.tile([clutter, *habits], (len(traits), 1))]
 
 
 def pace(boxes: Boxes) -> float:
@@ -54,6 +57,8 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
         "wispy": _beyond(less[BULK], 0.3, 1.1),
         "small": min(_beyond(-signs[SIZE], 0.4, 1.3), 0.6),
         "unknown": 0.3 * (1 - signs[SUPPORT]),
+        # Where new boxes spring up all over, as in rain, some line up by chance.
+        "cluttered": (1 - signs[SUPPORT]) * min(_beyond(signs[CLUTTER], 1, 6), 0.8),
         "hasty": _beyond(np.log(pace(boxes) / max(usual_pace, WALKING_PACE) + 1e-3), 0.7, 2.3),
         "fitful": _beyond(1 - seen, 0.3, 0.9),
         "from nowhere": 0.1 * float((~touches_border(boxes.xyxy[[0, -1]], size, 2)).sum()),
