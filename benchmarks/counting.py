@@ -132,7 +132,7 @@ def traffic(folder, tracks, length):
 
 
 def line_zone_seconds(boxes):
-    """CPU seconds a row for supervision to count the same lines and the zone, with its boxes in memory."""
+    """CPU seconds a row for supervision to count the same lines and the zone, with these boxes in memory."""
     import supervision as sv
 
     lines = [sv.LineZone(*(sv.Point(*end) for end in line)) for line in JUNCTION["lines"].values()]
@@ -179,5 +179,5 @@ def main(scratch):
     table("Crossings in rendered scenes", header, rendered_crossings(scratch))
     header = ["Actor", "Tracks", "True, m", "Error", "Error from true boxes", "Immobile, s"]
     table("Distances in a rendered scene", header, rendered_distances(scratch))
-    header = ["Rows", "Tracks", "Crossings", "`count`, s", "Its CPU, s", "supervision, CPU s"]
+    header = ["Rows", "Tracks", "Crossings", "`count`, s", "Its CPU, s", "supervision, CPU s (scaled up)"]
     table("Counting two lines and a zone", [*header, "Whole report, CPU s", "`count`, MB"], speeds(scratch))

@@ -12,7 +12,7 @@ from wherewhat.pipeline.publishing import publish
 from wherewhat.pipeline.results_folder import sole_writer
 from wherewhat.progress import silent
 from wherewhat.report import write_report
-from wherewhat.store import grow_store
+from wherewhat.store import amend_store, grow_store
 
 GATE = {"lines": {"gate": [[200, 0], [200, 300]]}}
 BAY = {"zones": {"bay": [[250, 0], [400, 0], [400, 300], [250, 300]]}}
@@ -50,6 +50,13 @@ def test_missing_video_is_said_and_gives_status_3(count):
     outcome = count(GATE, recording(EAST, observed=[(0, 20), (40, 60)]), options="--bin-minutes 0.1")
     assert outcome.status == 3 and "a.mp4: not read in full" in outcome.err
     assert "0:24: not observed" in report()
+
+
+def test_a_camera_that_moved_is_noted(count):
+    with amend_store(write_store("out", recording(EAST))) as store:
+        store.add_change(1, 12, "camera")
+        store.commit()
+    assert "The camera moved at 12 s in a.mp4" in count(GATE).err
 
 
 def test_several_cameras_need_a_choice(count):

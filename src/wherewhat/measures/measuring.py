@@ -80,7 +80,7 @@ def measure(
     levels = [series, both_ways, *([by_label] if len(labels) > 1 else [])]
     totals = pl.concat([tallies.totals(happened, level, calendar) for level in levels], how="diagonal")
     travel = pl.concat(found.travel).fill_nan(None) if found.travel else None
-    notes = list(calendar.notes)
+    notes = calendar.notes + _camera_moves(store, calendar)
     if layout.arenas and travel is not None:
         travel = _by_animal(travel, visited, layout, calendar)
         if unseen := travel["duration"].null_count():
@@ -106,6 +106,14 @@ def visited_zones(store: Store, layout: Layout) -> pl.DataFrame:
     """Columns: track, zone. A row for each visit of each track, in order of time."""
     only_zones = replace(layout, lines={}, arenas={}, calibration=Calibration.none())
     return measure(store, only_zones).visits.select("track", "zone")
+
+
+def _camera_moves(store: Store, calendar: Calendar) -> list[str]:
+    moves = store.changes().filter(kind="camera").join(calendar.files, on="file", maintain_order="left")
+    return [
+        f"The camera moved at {seconds:,.0f} s in {name}, so the layout may not fit both before and after."
+        for name, seconds in moves.select("name", "seconds").head(1).rows()
+    ]
 
 
 class _Findings:
