@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from wherewhat.errors import NothingMovesError as NothingMovesError
     from wherewhat.errors import UsageError as UsageError
     from wherewhat.errors import WherewhatError as WherewhatError
+    from wherewhat.formats.sheets import LabelError as LabelError
     from wherewhat.pipeline.catalogue import FileResult as FileResult
     from wherewhat.pipeline.counting import count as count
     from wherewhat.pipeline.demonstration import demo as demo
     from wherewhat.pipeline.events import find_events as find_events
+    from wherewhat.pipeline.exporting import Exported as Exported
     from wherewhat.pipeline.exporting import export as export
     from wherewhat.pipeline.live.routing import detect as detect
     from wherewhat.pipeline.live.routing import find_motion as find_motion
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from wherewhat.pipeline.naming import Naming as Naming
     from wherewhat.pipeline.naming import name_tracks as name_tracks
     from wherewhat.pipeline.running import Results as Results
+    from wherewhat.pipeline.search.outcome import Found as Found
     from wherewhat.store import open_store as open_store
     from wherewhat.video import Stream as Stream
     from wherewhat.video import is_address as is_address
@@ -41,14 +44,16 @@ _HOMES = {
     "boxes": ["Boxes"],
     "detection": ["Detector", "Model", "Settings", "load_model"],
     "errors": ["NothingMovesError", "UsageError", "WherewhatError"],
+    "formats.sheets": ["LabelError"],
     "pipeline.catalogue": ["FileResult"],
     "pipeline.counting": ["count"],
     "pipeline.demonstration": ["demo"],
     "pipeline.events": ["find_events"],
-    "pipeline.exporting": ["export"],
+    "pipeline.exporting": ["Exported", "export"],
     "pipeline.naming": ["Naming", "name_tracks"],
     "pipeline.live.routing": ["detect", "find_motion", "learn", "run", "track"],
     "pipeline.running": ["Results"],
+    "pipeline.search.outcome": ["Found"],
     "store": ["open_store"],
     "video": ["Stream", "is_address", "open_video", "probe", "redacted"],
 }

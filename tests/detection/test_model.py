@@ -176,12 +176,12 @@ def test_learned_springs_are_positive(street_model):
 def test_walkers_and_cars_each_get_a_component_with_a_portrait(street_model):
     portraits = street_model.portraits()
     assert min(each.aspect for each in portraits) < 0.7 and max(each.aspect for each in portraits) > 1.4
-    assert all(each.root.any() and each.count and each.examples for each in portraits)
+    assert all(each.pictures["Edges"].any() and each.count and each.examples for each in portraits)
 
 
 @pytest.mark.parametrize("block", [2, 3])
 def test_coarse_to_fine_finds_nearly_the_best_and_never_more(street_model, street_video, block):
-    scenery, templates, losses = street_model.scenery, street_model.templates, []
+    scenery, templates, losses = street_model.scenery, street_model.finder, []
     for frame in open_video(street_video).sample(12):
         motion = Segmenter(scenery).segment(frame.planes(scenery.size), 0)
         picture = evidence_picture(motion.planes, motion.expected, motion.mask, scenery.contrast)

@@ -8,7 +8,6 @@ from detection.plain import random_component, random_picture
 
 from wherewhat.boxes import centres, from_centres, overlaps, sizes
 from wherewhat.detection import Settings, places, search
-from wherewhat.detection.candidates import corrected_boxes
 from wherewhat.detection.component import BIAS_FEATURE
 from wherewhat.detection.places import COMPONENT, LEVEL, REGION
 from wherewhat.detection.search import MIRROR, MOVES, PLACE, Pyramid, Templates, resting
@@ -157,7 +156,7 @@ def test_a_mirrored_picture_gives_the_mirrored_detection(templates):
         pyramid = Pyramid(templates, each, grid)
         poses, scores = pyramid.search(1)
         best = np.argsort(-scores)[:5]
-        results.append((scores[best], poses[best, MIRROR], corrected_boxes(pyramid, poses[best])))
+        results.append((scores[best], poses[best, MIRROR], pyramid.corrected_boxes(poses[best])))
     (scores, mirror, boxes), (other_scores, other_mirror, other_boxes) = results
     np.testing.assert_allclose(other_scores, scores, atol=1e-3)
     assert np.array_equal(other_mirror, 1 - mirror)
@@ -202,6 +201,6 @@ def test_regression_shifts_and_scales_a_box(pyramid):
         component.regression[-1] = np.array([0.1, -0.2, np.log(1.2), 0]) / BIAS_FEATURE
     pyramid = repacked(pyramid)
     poses = resting(np.arange(len(pyramid.places)))
-    before, after = pyramid.boxes(poses), corrected_boxes(pyramid, poses)
+    before, after = pyramid.boxes(poses), pyramid.corrected_boxes(poses)
     np.testing.assert_allclose(centres(after), centres(before) + [0.1, -0.2] * sizes(before), atol=1e-3)
     np.testing.assert_allclose(sizes(after), [1.2, 1] * sizes(before), atol=1e-3)

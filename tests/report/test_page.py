@@ -20,7 +20,7 @@ def page(folder, portraits=None):
 
 def test_the_page_holds_everything_and_loads_nothing(scan):
     picture = np.zeros((20, 10, 3), np.uint8)
-    portrait = Portrait(picture, picture, picture, [picture] * 2, count=1234, aspect=0.5)
+    portrait = Portrait(dict.fromkeys("abc", picture), [picture] * 2, count=1234, aspect=0.5)
     html = page(scan({"tracks": [range(20, 66)]}), {1: [portrait]})
     sources = re.findall(r'src="([^"]*)', html)
     assert len(sources) == 2 + 1 + 5 and all(source.startswith("data:image/jpeg") for source in sources)

@@ -39,6 +39,7 @@ def sources(inputs: list[str], duration: float | None) -> list[Any]:
 
 class Method(StrEnum):
     LATENT_SVM = "latent-svm"
+    NETWORK = "network"
 
 
 Inputs = Annotated[

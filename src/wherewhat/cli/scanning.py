@@ -159,6 +159,7 @@ def learn(
             fps=fps,
             labels=labels,
             numbered_from=numbered_from,
+            settings=wherewhat.Settings(method.value),
             jobs=jobs,
             progress=progress,
             on_fault=faulty.append,

@@ -1,22 +1,18 @@
-"""From a frame's poses to distinct candidate boxes, each with the evidence for it."""
+"""From a finder's proposals to distinct candidate boxes, each with the evidence for it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from wherewhat.boxes import areas, centres, clipped, from_centres, sizes
+from wherewhat.boxes import areas, clipped
 from wherewhat.compiled import kernel
-from wherewhat.detection.places import COMPONENT
-from wherewhat.detection.prior import surprise, usual_areas
-from wherewhat.detection.search import PLACE, Pyramid, Templates
+from wherewhat.detection.finder import Finder
+from wherewhat.detection.prior import surprise
 
-LEAST_SCORE = -1.0
-MOST_POSES = 400
-MOST_CORRECTION = 0.5
 SAME_OBJECT = 0.5
 PAPER_SAME_OBJECT = 0.3
 MARGIN, SURPRISE, FILL, FRESH, CROWDED = range(5)
-"""The evidence: SVM score; squared deviations from the size prior; share of the box that moves;
+"""The evidence: the finder's margin; squared deviations from the size prior; share of the box that moves;
 share of that which no better box holds; greatest overlap with a better box."""
 
 
@@ -29,29 +25,18 @@ class Candidates:
     pixels: np.ndarray
 
 
-def find_candidates(templates: Templates, picture: np.ndarray, blobs: np.ndarray) -> Candidates:
+def find_candidates(finder: Finder, picture: np.ndarray, blobs: np.ndarray) -> Candidates:
     """Search an evidence picture around its `blobs` and suppress all but the best box of each object."""
-    places = templates.search_places(picture, blobs)[0]
-    if not len(places):
+    boxes, scores, chosen = finder.propose(picture, blobs)
+    if not len(boxes):
         return Candidates(np.zeros((0, 4), np.float32), np.zeros((0, 5), np.float32), np.zeros(0))
-    pyramid = Pyramid(templates, picture, places)
-    poses, scores = pyramid.search(templates.settings.block)
-    best = np.argsort(-scores, kind="stable")[: min((scores > LEAST_SCORE).sum(), MOST_POSES)]
-    poses, scores = poses[best], scores[best]
-    boxes, chosen = corrected_boxes(pyramid, poses), places[poses[:, PLACE], COMPONENT]
-    same = SAME_OBJECT if templates.settings.fusion else PAPER_SAME_OBJECT
-    shapes = templates.priors[chosen], templates.sides[chosen]
+    same = SAME_OBJECT if finder.settings.fusion else PAPER_SAME_OBJECT
+    shapes = finder.priors[chosen], finder.sides[chosen]
     xyxy, evidence, rows = _suppress(
         boxes, clipped(boxes, picture.shape[:0:-1]), scores, *shapes, picture[2], same
     )
-    usual = usual_areas(xyxy, templates.priors, templates.extents)[np.arange(len(rows)), chosen[rows]]
-    return Candidates(xyxy, evidence, np.minimum(areas(xyxy), usual) * templates.fills[chosen[rows]])
-
-
-def corrected_boxes(pyramid: Pyramid, poses: np.ndarray) -> np.ndarray:
-    """The poses' boxes after regression."""
-    boxes, moves = pyramid.boxes(poses), pyramid.corrections(poses).clip(-MOST_CORRECTION, MOST_CORRECTION)
-    return from_centres(centres(boxes) + moves[:, :2] * sizes(boxes), sizes(boxes) * np.exp(moves[:, 2:]))
+    usual = finder.usual_areas(xyxy)[np.arange(len(rows)), chosen[rows]]
+    return Candidates(xyxy, evidence, np.minimum(areas(xyxy), usual) * finder.fills[chosen[rows]])
 
 
 @kernel

@@ -10,7 +10,6 @@ from wherewhat.boxes import Boxes, areas, touches_border
 from wherewhat.detection.candidates import find_candidates
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.fusion import fuse
-from wherewhat.detection.prior import usual_areas
 from wherewhat.detection.scores import blob_evidence, probabilities
 from wherewhat.errors import UsageError
 from wherewhat.motion import Motion, Scenery, Segmenter, measure_traits
@@ -84,7 +83,7 @@ class Detector:
             return np.zeros((0, 0))
         noise = self._segmenter.scenery.noise[EDGE]
         traits = measure_traits(motion.planes[0], motion.expected[0], noise, motion.mask, xyxy)
-        least = usual_areas(xyxy, model.templates.priors, model.templates.extents).min(1)
+        least = model.finder.usual_areas(xyxy).min(1)
         # What the border cuts may be of any size.
         size = np.log((areas(xyxy) + 1) / least) / 2 * ~touches_border(xyxy, model.scenery.size)
         newcomers = len(xyxy) - np.count_nonzero(self._linker.history[0])
@@ -95,11 +94,11 @@ class Detector:
         if not len(blobs) and not model.settings.search_everywhere:
             return blobs.xyxy, np.zeros(0), np.zeros(0)
         picture = evidence_picture(motion.planes, motion.expected, motion.mask, scenery.contrast)
-        found = find_candidates(model.templates, picture, blobs.xyxy)
+        found = find_candidates(model.finder, picture, blobs.xyxy)
         chance = probabilities(found.evidence, model.candidate_weights)
         if not model.settings.fusion:
             return found.xyxy, chance, chance
-        blob_chance = probabilities(blob_evidence(blobs, model.templates, scenery), model.blob_weights)
+        blob_chance = probabilities(blob_evidence(blobs, model.finder, scenery), model.blob_weights)
         return fuse(found, chance, blobs, blob_chance)
 
 

@@ -12,6 +12,9 @@ from wherewhat.boxes import Boxes
 from wherewhat.classes import Classifier
 from wherewhat.detection.component import Component
 from wherewhat.detection.detector import Detector
+from wherewhat.detection.finder import Finder
+from wherewhat.detection.network.layers import SHAPES
+from wherewhat.detection.network.running import Network
 from wherewhat.detection.portraits import Portrait, portrait
 from wherewhat.detection.search import Templates
 from wherewhat.detection.settings import Settings
@@ -21,7 +24,7 @@ from wherewhat.motion.traits import TRAITS
 from wherewhat.store import checksum, load_arrays, save_arrays
 from wherewhat.video import Reading, Recording, open_video
 
-KIND, VERSION = "latent-svm", 1
+KIND, VERSION = "detector", 1
 MIN_SCORE = 0.05
 
 
@@ -33,8 +36,9 @@ class Model:
     ----------
     size : (width, height) of the recordings that it was learned on.
     scenery : their empty scene, and the thresholds of motion.
-    candidate_weights, blob_weights : the calibration of templates' boxes and of blobs.
+    candidate_weights, blob_weights : the calibration of the finder's boxes and of blobs.
     examples, counts : for each component, RGB crops of its labels, and how many chose it.
+    layers : the network's weights. A latent SVM has none here, since its components hold them.
     classes : the names that its tracks get, if any were given.
     """
 
@@ -46,6 +50,7 @@ class Model:
     settings: Settings
     examples: list[np.ndarray]
     counts: list[int]
+    layers: list[np.ndarray]
     classes: Classifier | None = None
 
     def detect(self, video: str | Path | Recording, min_score: float = MIN_SCORE) -> Iterator[Boxes]:
@@ -88,8 +93,14 @@ class Model:
         return [portrait(*each) for each in zip(self.components, self.examples, self.counts, strict=True)]
 
     @cached_property
-    def templates(self) -> Templates:
+    def finder(self) -> Finder:
+        if self.layers:
+            return Network(self.components, self.settings, self.layers)
         return Templates(self.components, self.settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For workers, which make their own finder."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def save(self, path: str | Path) -> None:
         """Write the model, whole or not at all. It holds pictures of the place and of its objects."""
@@ -106,6 +117,7 @@ class Model:
     def _contents(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         arrays = {"candidate_weights": self.candidate_weights, "blob_weights": self.blob_weights}
         arrays |= {f"examples.{number}": crops for number, crops in enumerate(self.examples)}
+        arrays |= {f"layer.{number}": weights for number, weights in enumerate(self.layers)}
         parts = {"scenery": self.scenery} | {f"component.{n}": c for n, c in enumerate(self.components)}
         for prefix, part in parts.items():
             arrays |= {f"{prefix}.{name}": np.asarray(value) for name, value in vars(part).items()}
@@ -132,6 +144,7 @@ def load_model(path: str | Path) -> Model:
             Settings(**facts["settings"]),
             [arrays[f"examples.{number}"] for number in numbers],
             facts["counts"],
+            [arrays[f"layer.{n}"] for n in range(len(SHAPES)) if facts["settings"]["method"] == "network"],
             Classifier.from_plain(facts["classes"]) if facts.get("classes") else None,
         )
         sound = _is_sound(model)
@@ -148,6 +161,8 @@ def _is_sound(model: Model) -> bool:
     arrays = [scenery.picture, scenery.noise, scenery.captions, scenery.habits]
     arrays += [model.candidate_weights, model.blob_weights]
     shapes = [(3, height, width), (4, height, width), (len(scenery.captions), 4), (TRAITS + 1,), (6,), (6,)]
+    if model.layers:
+        arrays, shapes = arrays + model.layers, shapes + SHAPES
     fitting = [array.shape for array in arrays] == shapes and all(
         np.isfinite(array).all() for array in arrays
     )

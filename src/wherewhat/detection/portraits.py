@@ -15,12 +15,8 @@ _CELL = 24
 class Portrait:
     """One component of a model, for a person to look at. Pictures are (height, width, 3) uint8 RGB."""
 
-    root: np.ndarray
-    """The coarse template's edges."""
-    parts: np.ndarray
-    """The edges of its four movable parts, at twice the resolution."""
-    silhouette: np.ndarray
-    """Where it expects the picture to differ from the empty scene."""
+    pictures: dict[str, np.ndarray]
+    """By caption: a template's coarse edges, those of its parts, and its silhouette. A network has none."""
     examples: list[np.ndarray]
     """Crops that it was learned from."""
     count: int
@@ -30,6 +26,11 @@ class Portrait:
 
 
 def portrait(component: Component, examples: np.ndarray, count: int) -> Portrait:
+    pictures = _template_pictures(component) if component.weights.any() else {}
+    return Portrait(pictures, list(examples), count, float(component.extent[0] / component.extent[1]))
+
+
+def _template_pictures(component: Component) -> dict[str, np.ndarray]:
     root, parts, _ = component.split(component.weights)
     edges = _edges(parts, _CELL // 2)
     edges[edges.shape[0] // 2], edges[:, edges.shape[1] // 2] = (255, 170, 0), (255, 170, 0)
@@ -38,8 +39,7 @@ def portrait(component: Component, examples: np.ndarray, count: int) -> Portrait
         moving / (np.abs(moving).max() + 1e-9), edges.shape[1::-1], interpolation=cv2.INTER_CUBIC
     )
     silhouette = np.dstack([(127.5 + 127.5 * moving.clip(-1, 1)).astype(np.uint8)] * 3)
-    aspect = float(component.extent[0] / component.extent[1])
-    return Portrait(_edges(root, _CELL), edges, silhouette, list(examples), count, aspect)
+    return {"Edges": _edges(root, _CELL), "Parts": edges, "Silhouette": silhouette}
 
 
 def _edges(cells: np.ndarray, side: int) -> np.ndarray:

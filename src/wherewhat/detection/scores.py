@@ -4,8 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from wherewhat.boxes import touches_border
-from wherewhat.detection.prior import usual_areas
-from wherewhat.detection.search import Templates
+from wherewhat.detection.finder import Finder
 from wherewhat.motion import Blobs, Scenery
 
 
@@ -13,10 +12,10 @@ def probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return expit(evidence @ weights[:-1] + weights[-1])
 
 
-def blob_evidence(blobs: Blobs, templates: Templates, scenery: Scenery) -> np.ndarray:
+def blob_evidence(blobs: Blobs, finder: Finder, scenery: Scenery) -> np.ndarray:
     """(n, 5): how far each blob falls short of an object in size and in contrast, then its outline,
     its texture, and whether the border cuts it."""
-    usual = (usual_areas(blobs.xyxy, templates.priors, templates.extents) * templates.fills).min(1)
+    usual = (finder.usual_areas(blobs.xyxy) * finder.fills).min(1)
     evidence = np.empty((5, len(blobs)))
     evidence[0] = np.log(blobs.area / usual)
     evidence[1] = np.log(blobs.contrast / (0.6 * scenery.contrast) + 0.01)

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from wherewhat.boxes import centres, from_centres, sizes
 from wherewhat.compiled import kernel
 from wherewhat.detection.component import BIAS_FEATURE, NEIGHBOURS, SPRING_FEATURE, SPRINGS, Component
 from wherewhat.detection.evidence import octaves
+from wherewhat.detection.finder import Finder, best_first
 from wherewhat.detection.hog import CHANNELS, fill_cells
 from wherewhat.detection.places import COLUMN, COMPONENT, LEVEL, REGION, ROW, find_places
 from wherewhat.detection.prior import long_side
 from wherewhat.detection.settings import Settings
 
 LEAST_FILL = 0.15
+MOST_CORRECTION = 0.5
 MOST_PLACES = 2500
 """Past this, as when someone fills the view, the smallest sizes go unsearched, so no frame takes long."""
 PLACE, MIRROR, MOVES = 0, 1, 2
@@ -21,17 +24,13 @@ PLACE, MIRROR, MOVES = 0, 1, 2
 AT_REST = 4
 
 
-class Templates:
+class Templates(Finder):
     """Components, packed as the kernels want them. Make a new one when their weights change."""
 
     def __init__(self, components: list[Component], settings: Settings) -> None:
-        self.components, self.settings = components, settings
+        super().__init__(components, settings)
         self.windows = np.array([(c.rows, c.columns) for c in components])
-        self.extents = np.array([c.extent for c in components], np.float32)
         self.measured = np.array([c.extent[long_side(c.extent)] for c in components], np.float32)
-        self.fills = np.array([c.fill for c in components], np.float32)
-        self.sides = np.array([long_side(c.extent) for c in components])
-        self.priors = np.array([c.sizes for c in components], np.float32)
         self.mirror_orders = [c.mirror_order() for c in components]
         self.weights = np.zeros((len(components), 2, max(len(c.weights) for c in components)), np.float32)
         self.regressions = np.zeros((len(components), 2, 4, self.weights.shape[2]), np.float32)
@@ -40,6 +39,15 @@ class Templates:
             if len(component.regression):
                 mirrored = component.regression[order] * [-1, 1, 1, 1]
                 self.regressions[number, :, :, : len(order)] = component.regression.T, mirrored.T
+
+    def propose(self, picture: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        places = self.search_places(picture, regions)[0]
+        if not len(places):
+            return regions[:0], np.zeros(0, np.float32), np.zeros(0, int)
+        pyramid = Pyramid(self, picture, places)
+        poses, scores = pyramid.search(self.settings.block)
+        best = best_first(scores)
+        return pyramid.corrected_boxes(poses[best]), scores[best], places[poses[best, PLACE], COMPONENT]
 
     def places(
         self, picture: np.ndarray, regions: np.ndarray, blind: bool = False
@@ -95,6 +103,11 @@ class Pyramid:
         """Box regression, (n, 4): each box's move across and down in its sides, and their log growth."""
         shapes = self.templates.windows, self.templates.regressions
         return _regress(self._cells, self._tiles, self._tile_of, self.places, poses, *shapes)
+
+    def corrected_boxes(self, poses: np.ndarray) -> np.ndarray:
+        """The poses' boxes after regression."""
+        boxes, moves = self.boxes(poses), self.corrections(poses).clip(-MOST_CORRECTION, MOST_CORRECTION)
+        return from_centres(centres(boxes) + moves[:, :2] * sizes(boxes), sizes(boxes) * np.exp(moves[:, 2:]))
 
     def boxes(self, poses: np.ndarray) -> np.ndarray:
         """Each pose's box, (n, 4): that of its root, moved along with its parts."""

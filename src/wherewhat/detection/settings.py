@@ -5,13 +5,17 @@ from numbers import Integral, Real
 
 from wherewhat.errors import UsageError
 
+METHODS = "latent-svm", "network"
+
 
 @dataclass(frozen=True)
 class Settings:
-    """Settings of the latent SVM detector. `Settings.paper()` gives the form of Huerta et al.
+    """Settings of a detector. `Settings.paper()` gives the form of Huerta et al.
 
     Attributes
     ----------
+    method : "latent-svm" or "network".
+    steps : how many batches the network is trained on.
     components : how many shapes to learn, or None to read that from the aspect-ratio histogram.
     latent_rounds : rounds of CCCP after the first fit; 0 leaves every variable where motion put it.
     mining_rounds : searches for hard negatives in each round.
@@ -28,6 +32,8 @@ class Settings:
     seed : of every random choice.
     """
 
+    method: str = "latent-svm"
+    steps: int = 2500
     components: int | None = None
     latent_rounds: int = 2
     mining_rounds: int = 2
@@ -44,8 +50,10 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise UsageError(f"method is {self.method!r}. Give {' or '.join(METHODS)}.")
         whole = {"latent_rounds": (0, 50), "mining_rounds": (1, 50), "levels_per_octave": (1, 20)}
-        whole |= {"block": (1, 8), "seed": (0, 2**63)} | (
+        whole |= {"steps": (10, 100_000), "block": (1, 8), "seed": (0, 2**63)} | (
             {} if self.components is None else {"components": (1, 12)}
         )
         real = {"overlap": (0.05, 1.0), "cost": (1e-6, 100.0)}

@@ -3,7 +3,7 @@
 Motion gives no label for objects that touch, which are just those that a template is needed for.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from wherewhat.boxes import areas, centres, clipped, intersections, sizes, touch
 from wherewhat.detection.component import Component
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.learning.examples import NOISE, Snapshot
+from wherewhat.detection.learning.hardships import add_clutter, disguised, shade, stretched
 from wherewhat.detection.learning.lessons import Lesson, usable_labels
 from wherewhat.motion import Scenery
 from wherewhat.motion.blobs import find_blobs, object_mask, square, without_halo
@@ -20,6 +21,7 @@ from wherewhat.motion.cues import classify, measure_cues
 LEAST_VISIBLE = 0.4
 OBSTRUCTED_SHARE = 0.25
 AT_BORDER_SHARE = 0.12
+CLUTTER_SHARE, STOPPED_SHARE, SHADED_SHARE = 0.2, 0.15, 0.15
 
 
 @dataclass
@@ -52,9 +54,17 @@ def cut_out(snapshots: list[Snapshot], scenery: Scenery, components: list[Compon
 
 
 def collage(
-    snapshot: Snapshot, cutouts: list[Cutout], scenery: Scenery, random: np.random.Generator, groups: int
+    snapshot: Snapshot,
+    cutouts: list[Cutout],
+    scenery: Scenery,
+    random: np.random.Generator,
+    groups: int,
+    hard: bool = False,
 ) -> Lesson:
-    """The frame emptied of its objects, then given `groups` of cut-outs that touch and hide each other."""
+    """The frame emptied of its objects, then given `groups` of cut-outs that touch and hide each other.
+
+    A `hard` one also has clutter and changing light, and its objects are disguised.
+    """
     lasting = np.append(False, snapshot.standing > NOISE)[snapshot.blobs.labels].view(np.uint8)
     for left, top, right, bottom in np.maximum(np.r_[snapshot.labels, snapshot.unsure], 0).astype(int):
         lasting[top:bottom, left:right] = 1
@@ -63,14 +73,28 @@ def collage(
     )
     canvas, owners = empty.copy(), np.zeros(empty.shape[1:], np.int32)
     placed = [each for _ in range(groups) for each in _group(cutouts, scenery.size, random)]
+    placed = (
+        [(replace(c, planes=disguised(c.planes, random)), stretched(box, random)) for c, box in placed]
+        if hard
+        else placed
+    )
     placed.sort(key=lambda each: each[1][3])
+    ground = snapshot.expected.copy()
+    for _, box in placed if hard else ():
+        if random.random() < CLUTTER_SHARE:
+            add_clutter(canvas, box, random)
     pixels = [_paste(canvas, owners, n, *each, random) for n, each in enumerate(placed, 1)]
     boxes = np.array([box for _, box in placed], np.float32).reshape(-1, 4)
     for box in boxes[random.random(len(boxes)) < OBSTRUCTED_SHARE]:
         window = _obstacle(box, random)
         canvas[:, *window], owners[window] = empty[:, *window], 0
     visible = np.bincount(owners.ravel(), minlength=len(boxes) + 1)[1:] >= LEAST_VISIBLE * np.array(pixels)
-    expected = snapshot.expected.astype(np.float32)
+    if hard and random.random() < STOPPED_SHARE and placed:
+        # As if one had stood there so long that the empty scene holds it.
+        np.copyto(ground, canvas, where=owners == random.integers(len(placed)) + 1)
+    if hard and random.random() < SHADED_SHARE:
+        shade(canvas, random)
+    expected = ground.astype(np.float32)
     cues = measure_cues(canvas, expected)
     blobs = find_blobs(
         without_halo(object_mask(classify(cues, expected, scenery), scenery), cues), canvas, expected

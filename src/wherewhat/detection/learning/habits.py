@@ -20,4 +20,4 @@ def usual_habits(snapshots: list[Snapshot], scenery: Scenery) -> np.ndarray:
     sides = np.sqrt(areas(np.concatenate([s.labels for s in snapshots])))
     usual = np.quantile(np.concatenate(traits), 0.5, 0, weights=sides, method="inverted_cdf")
     paces = np.concatenate([s.paces[s.standing == WHOLE] for s in snapshots if len(s.paces)] or [[]])
-    return np.float32([*usual, np.median(paces) if len(paces) else 0])
+    return np.array([*usual, np.median(paces) if len(paces) else 0], np.float32)
