@@ -44,6 +44,9 @@ class Standing:
         left = min(20 * frame.seconds, 100) + 10
         return Boxes([[left, 50, left + 20, 100]], 0.7, frame.index, frame.seconds, 1)
 
+    def signs(self):
+        return None
+
 
 def test_a_long_stay_is_one_track_and_is_not_held(street_model, street_video, monkeypatch):
     monkeypatch.setattr(following, "Detector", Standing)

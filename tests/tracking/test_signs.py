@@ -64,6 +64,7 @@ def test_a_nuisance_makes_no_track(nuisance):
         passing(4, changes={SUPPORT: -1, DETAIL: 0.3}),
         passing(10, habits=np.float32([*HABITS[:-1], 8])),
         passing(habits=HABITS - np.eye(8)[FOCUS]),
+        passing(0, range(120), habits=HABITS + np.eye(8)[GLOW], changes={DETAIL: -0.2}),
     ],
     ids=[
         "usual",
@@ -74,6 +75,7 @@ def test_a_nuisance_makes_no_track(nuisance):
         "car among walkers",
         "where all dart",
         "soft lens",
+        "warm and asleep",
     ],
 )
 def test_an_unusual_object_still_does(thing):

@@ -50,8 +50,8 @@ class Rain:
         slants = self._slant + 0.15 * math.sin(seconds / 2) + random.normal(0, 0.04, count)
         ends = tops + (height * (0.04 + 0.25 * nearness))[:, None] * np.c_[slants, np.ones(count)]
         cover = np.zeros(picture.shape[:2], np.uint8)
-        for line, near in zip(np.stack([tops, ends], 1).astype(int).tolist(), nearness, strict=True):
-            cv2.line(cover, *line, (random.uniform(25, 120),), 1 + int(near**2 * height / 100))
+        for (top, end), near in zip(np.stack([tops, ends], 1).astype(int).tolist(), nearness, strict=True):
+            cv2.line(cover, top, end, (random.uniform(25, 120),), 1 + int(near**2 * height / 100))
         share = cv2.cvtColor(cv2.GaussianBlur(cover, (3, 3), 0), cv2.COLOR_GRAY2RGB)
         picture += cv2.multiply(235 - picture, share, scale=1 / 255, dtype=cv2.CV_32F)
 
@@ -112,7 +112,7 @@ class Lights:
         for _ in range(4):
             pool = _pool(random, size, between(random, 0.08, 0.4), between(random, 0.05, 1.5))
             self._lamps.append(
-                1 + between(random, 0.5, 2) * pool * np.float32([1, 0.9, random.uniform(0.5, 1)])
+                1 + between(random, 0.5, 2) * pool * np.array([1, 0.9, random.uniform(0.5, 1)], np.float32)
             )
         self._beam = 0.35 + _pool(random, size, 0.5, 1.8)
         self._switches: list[tuple[float, int]] = []
@@ -126,7 +126,7 @@ class Lights:
         usual = cv2.mean(picture)[1]
         if switched.count(len(self._lamps)) % 2:
             # In infrared there is no colour, and leaves and cloth are pale whatever their dye.
-            picture[:] = cv2.transform(picture, np.float32([[0.2, 1.1, -0.5, 25]] * 3)) * self._beam
+            picture[:] = cv2.transform(picture, np.array([[0.2, 1.1, -0.5, 25]] * 3)) * self._beam
         for number, lamp in enumerate(self._lamps):
             if switched.count(number) % 2:
                 picture *= lamp

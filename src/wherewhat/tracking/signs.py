@@ -11,7 +11,7 @@ SUPPORT, SIZE, CLUTTER, HABITS = range(TRAITS, TRAITS + 4)
 least that is usual at its place; how many tracks start in its frame; and from there on the scene's habits,
 which are traits and then a pace."""
 
-IN_FOCUS, CRISP = -0.15, -0.35
+MODEST = {FOCUS: -0.15, CRISPNESS: -0.35, DETAIL: 0.0}
 """What a plain, dull object in focus has. No more is asked, however glossy the usual one is."""
 WALKING_PACE = 0.7
 """In sizes a second. Even where everyone stands about, nothing this slow is in haste."""
@@ -29,7 +29,8 @@ def pace(boxes: Boxes) -> float:
     seconds = np.ptp(boxes.seconds)
     if not seconds:
         return 0.0
-    moments, stride = np.linspace(*boxes.seconds[[0, -1]], int(seconds / _STRIDE_SECONDS) + 2, retstep=True)
+    offsets, stride = np.linspace(0, seconds, int(seconds / _STRIDE_SECONDS) + 2, retstep=True)
+    moments = boxes.seconds[0] + offsets
     steps = (np.diff(np.interp(moments, boxes.seconds, axis)) for axis in centres(boxes.xyxy).T)
     return float(np.median(np.hypot(*steps)) / stride / np.sqrt(areas(boxes.xyxy).mean() + 1))
 
@@ -44,15 +45,17 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
         return {}
     boxes, signs = track.boxes, track.signs.tolist()
     *usual, usual_pace = signs[HABITS:]
-    usual[FOCUS], usual[CRISPNESS] = min(usual[FOCUS], IN_FOCUS), min(usual[CRISPNESS], CRISP)
-    less = [habit - sign for habit, sign in zip(usual, signs, strict=False)]
+    less = [min(habit, MODEST.get(trait, habit)) - signs[trait] for trait, habit in enumerate(usual)]
     seen = len(boxes) / (boxes.frame[-1] - boxes.frame[0] + 1)
+    lasted = min(_beyond(seen * np.ptp(boxes.seconds), 2, 10), 1)
     moved = min(_beyond(travel(boxes.xyxy), LEAST_TRAVEL, 2), 1)
+    # Where objects are pale themselves, as in a thermal picture, a known shape that lasts may be so too.
+    glow = 0.35 - 0.2 * usual[GLOW] * signs[SUPPORT] * lasted
     return {
         "blurred": _beyond(less[FOCUS], 0.1, 0.5) + _beyond(less[CRISPNESS], 0.2, 1.8),
-        "transparent": _beyond(signs[TRANSPARENCY], 0.12, 0.45),
+        "transparent": _beyond(signs[TRANSPARENCY], 0.12, 0.37),
         "plain": float(np.interp(signs[DETAIL], (-0.1, 0.3), (0.2, -0.5))) + _beyond(less[DETAIL], 0.9, 1.9),
-        "glowing": signs[GLOW] * (0.35 + _beyond(-less[STRENGTH], 0.7, 2.7)),
+        "glowing": signs[GLOW] * (glow + _beyond(-less[STRENGTH], 0.7, 2.7)),
         "faint": _beyond(less[STRENGTH], 0.4, 1.2),
         "wispy": _beyond(less[BULK], 0.3, 1.1),
         "small": min(_beyond(-signs[SIZE], 0.4, 1.3), 0.6),
@@ -63,7 +66,7 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
         "fitful": _beyond(1 - seen, 0.3, 0.9),
         "from nowhere": 0.1 * float((~touches_border(boxes.xyxy[[0, -1]], size, 2)).sum()),
         "idle": 0.3 * (1 - moved),
-        "lasting": -0.3 * moved * min(_beyond(seen * np.ptp(boxes.seconds), 2, 10), 1),
+        "lasting": -0.3 * moved * lasted,
     }
 
 
