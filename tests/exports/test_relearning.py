@@ -10,7 +10,7 @@ from pipeline.clips import QUICK, clip, pictures_of
 import wherewhat
 from wherewhat.boxes import Boxes, overlaps
 from wherewhat.formats import LabelError
-from wherewhat.pipeline import learning
+from wherewhat.pipeline import adapting
 from wherewhat.synthetic.actors import Car
 
 FRAMES = slice(0, 100)
@@ -68,7 +68,7 @@ def test_exported_labels_are_what_is_learned(
     files[5].write_text("")
     taught = []
     monkeypatch.setattr(
-        learning, "learn_model", lambda snapshots, *_: taught.extend(snapshots) or street_model
+        adapting, "learn_model", lambda snapshots, *_: taught.extend(snapshots) or street_model
     )
     model = wherewhat.learn(street_video, labels=tmp_path / "set", jobs=1)
     counts = {int(file.stem[-6:]): len(file.read_text().splitlines()) for file in files}
@@ -84,7 +84,7 @@ def test_results_of_another_recording_are_refused(numbered_video, results):
 
 
 def test_the_page_on_training_sets(follow_page, street_video, street_model, monkeypatch):
-    monkeypatch.setattr(learning, "learn_model", lambda *_: street_model)
+    monkeypatch.setattr(adapting, "learn_model", lambda *_: street_model)
     Path("videos").mkdir()
     clip(Path("videos/gate.mp4"), pictures_of(street_video)[:50])
     follow_page("training-sets.md")

@@ -42,6 +42,11 @@ class Method(StrEnum):
     NETWORK = "network"
 
 
+def settings_for(method: Method | None) -> "wherewhat.Settings | None":
+    """None leaves the choice to the library."""
+    return None if method is None else wherewhat.Settings(method=method.value)
+
+
 Inputs = Annotated[
     list[str],
     typer.Argument(
@@ -50,6 +55,7 @@ Inputs = Annotated[
     ),
 ]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that `learn` or `run` wrote.")]
+MethodOption = Annotated[Method | None, typer.Option(help="The kind of detector to learn.")]
 Folder = Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the results go.")]
 BoxFile = Annotated[
     Path,

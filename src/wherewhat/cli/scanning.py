@@ -19,10 +19,11 @@ from wherewhat.cli.options import (
     Frames,
     Inputs,
     Jobs,
-    Method,
+    MethodOption,
     ModelFile,
     StartTime,
     UnusedStartTime,
+    settings_for,
     sources,
 )
 from wherewhat.cli.showing import PARTIAL, finish, say, showing_progress
@@ -33,6 +34,7 @@ def run(
     inputs: Inputs,
     output: Folder,
     model: Annotated[Path | None, typer.Option(help="Use this model and learn none.")] = None,
+    method: MethodOption = None,
     overlay: Annotated[
         bool, typer.Option("--overlay", help="Also write videos with the boxes drawn.")
     ] = False,
@@ -53,6 +55,7 @@ def run(
             fps=fps,
             start_time=start_time,
             overlay=overlay,
+            settings=settings_for(method),
             jobs=jobs,
             cluster=cluster,
             progress=progress,
@@ -130,7 +133,11 @@ def motion(
 def learn(
     inputs: Inputs,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
-    method: Annotated[Method, typer.Option(help="The kind of detector.")] = Method.LATENT_SVM,
+    method: MethodOption = None,
+    start_from: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Go on from this model, and keep what it has learned."),
+    ] = None,
     labels: Annotated[
         Path | None,
         typer.Option(
@@ -155,16 +162,28 @@ def learn(
         wherewhat.learn(
             sources(inputs, duration),
             output,
+            start_from=start_from,
             frames=frames,
             fps=fps,
             labels=labels,
             numbered_from=numbered_from,
-            settings=wherewhat.Settings(method.value),
+            settings=settings_for(method),
             jobs=jobs,
             progress=progress,
             on_fault=faulty.append,
         )
     finish(faulty)
+
+
+@app.command()
+def onnx(
+    model: ModelFile,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .onnx file to write.")],
+) -> None:
+    """Write a model's network as ONNX, with the numbers that its input and output need."""
+    if output.resolve() == model.resolve():
+        raise wherewhat.UsageError(f"{output}: is the model, and would be overwritten. Choose another name.")
+    wherewhat.load_model(model).save_onnx(output)
 
 
 @app.command()

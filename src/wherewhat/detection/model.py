@@ -1,24 +1,26 @@
 """A learned detector for one scene."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from wherewhat.atomic import replacing
 from wherewhat.boxes import Boxes
 from wherewhat.classes import Classifier
 from wherewhat.detection.component import Component
 from wherewhat.detection.detector import Detector
 from wherewhat.detection.finder import Finder
+from wherewhat.detection.memory import Memory
 from wherewhat.detection.network.layers import SHAPES
 from wherewhat.detection.network.running import Network
 from wherewhat.detection.portraits import Portrait, portrait
 from wherewhat.detection.search import Templates
 from wherewhat.detection.settings import Settings
-from wherewhat.errors import ModelError
+from wherewhat.errors import ModelError, UsageError
 from wherewhat.motion import Scenery, Unit, unit_spans
 from wherewhat.motion.traits import TRAITS
 from wherewhat.store import checksum, load_arrays, save_arrays
@@ -40,6 +42,7 @@ class Model:
     examples, counts : for each component, RGB crops of its labels, and how many chose it.
     layers : the network's weights. A latent SVM has none here, since its components hold them.
     classes : the names that its tracks get, if any were given.
+    memory : compressed frames that it learned from, for learning on. A pickled model leaves them behind.
     """
 
     size: tuple[int, int]
@@ -52,6 +55,7 @@ class Model:
     counts: list[int]
     layers: list[np.ndarray]
     classes: Classifier | None = None
+    memory: Memory = field(default_factory=Memory, repr=False)
 
     def detect(self, video: str | Path | Recording, min_score: float = MIN_SCORE) -> Iterator[Boxes]:
         """Yield the boxes of every frame in turn, best first. No frame's boxes depend on a later frame."""
@@ -99,18 +103,33 @@ class Model:
         return Templates(self.components, self.settings)
 
     def __getstate__(self) -> dict[str, Any]:
-        """For workers, which make their own finder."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """For workers, which make their own finder and need no memory."""
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"memory": Memory()}
 
     def save(self, path: str | Path) -> None:
         """Write the model, whole or not at all. It holds pictures of the place and of its objects."""
         arrays, facts = self._contents()
+        arrays |= {f"memory.{name}": np.asarray(value) for name, value in vars(self.memory).items()}
         save_arrays(
             path, KIND, VERSION, arrays, facts | {"classes": self.classes and self.classes.to_plain()}
         )
 
+    def save_onnx(self, path: str | Path) -> None:
+        """Write the network for other programs. Raises `UsageError` for a latent SVM, which has none."""
+        if not self.layers:
+            raise UsageError(
+                f"{path}: cannot be made of a latent SVM, since ONNX holds networks. "
+                "Learn a model with --method network."
+            )
+        if Path(path).suffix.lower() != ".onnx":
+            raise UsageError(f"{path}: is not the name of an ONNX file. End it in .onnx.")
+        from wherewhat.detection.network.export import exported  # A latent SVM never loads onnx.
+
+        with replacing(path) as scratch:
+            scratch.write_bytes(exported(self))
+
     def digest(self) -> str:
-        """A text that differs between any two different detectors. Names do not change it."""
+        """A text that differs between any two different detectors. Names and memory do not change it."""
         arrays, facts = self._contents()
         return checksum(facts, arrays)
 
@@ -130,7 +149,7 @@ def load_model(path: str | Path) -> Model:
     arrays, facts, _ = load_arrays(path, KIND, VERSION)
 
     def part(kind: type, prefix: str) -> Any:
-        values = (arrays[f"{prefix}.{field.name}"] for field in fields(kind))
+        values = (arrays[f"{prefix}.{each.name}"] for each in fields(kind))
         return kind(*(value if value.ndim else value.item() for value in values))
 
     try:
@@ -146,6 +165,7 @@ def load_model(path: str | Path) -> Model:
             facts["counts"],
             [arrays[f"layer.{n}"] for n in range(len(SHAPES)) if facts["settings"]["method"] == "network"],
             Classifier.from_plain(facts["classes"]) if facts.get("classes") else None,
+            part(Memory, "memory") if "memory.ends" in arrays else Memory(),
         )
         sound = _is_sound(model)
     except (KeyError, IndexError, TypeError, ValueError):
@@ -166,4 +186,5 @@ def _is_sound(model: Model) -> bool:
     fitting = [array.shape for array in arrays] == shapes and all(
         np.isfinite(array).all() for array in arrays
     )
+    fitting &= model.memory.ranks.shape == model.memory.ends.shape
     return fitting and bool(model.components) and all(component.is_sound() for component in model.components)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +9,12 @@ import numpy as np
 from wherewhat.boxes import Boxes
 from wherewhat.classes import Classifier
 from wherewhat.detection import Model, Settings
-from wherewhat.detection.learning import learn_model
 from wherewhat.errors import NothingMovesError, UsageError
 from wherewhat.formats.label_files import read_labels
 from wherewhat.formats.sheets import LabelError, Sheet
 from wherewhat.motion import survey
-from wherewhat.pipeline.cameras import one_camera
+from wherewhat.pipeline.adapting import adaptable, next_generation, with_names
+from wherewhat.pipeline.cameras import camera_of, one_camera
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, readable, unreadable
 from wherewhat.pipeline.guidance import Guides, labels_of, scanned_files, verdicts_of
 from wherewhat.pipeline.inputs import Paths, find_inputs, single
@@ -38,6 +37,7 @@ def learn(
     videos: Paths,
     output: str | Path | None = None,
     *,
+    start_from: Model | str | Path | None = None,
     frames: slice | None = None,
     fps: float | None = None,
     labels: str | Path | Boxes | None = None,
@@ -53,6 +53,8 @@ def learn(
     ----------
     videos : video files, folders of them, or folders of numbered images.
     output : a file to save the model to.
+    start_from : an earlier model of this camera, or its file. The new one keeps what that one learned,
+        its names and, unless others are given, its settings.
     frames : the frames of each recording to use.
     fps : the rate of recordings that have no timestamps.
     labels : boxes to learn from in place of motion's, or a file, folder or zip archive of them as YOLO,
@@ -74,8 +76,10 @@ def learn(
         raise UsageError(
             "numbered_from is about the names of labelled pictures. Give labels, or leave it out."
         )
+    earlier = adaptable(start_from) if start_from else None
+    settings = settings or (earlier.settings if earlier else Settings())
     if output:
-        read = [labels] if isinstance(labels, str | Path) else []
+        read = [each for each in (labels, start_from) if isinstance(each, str | Path)]
         check_output(output, read + [source.path for source in inputs])
     results, sheets = None, None
     if isinstance(labels, Boxes):
@@ -94,7 +98,7 @@ def learn(
         ]
         for result in unreadable(entries) + cut:
             on_fault(result)
-        camera = one_camera(readable(entries))
+        camera = camera_of(earlier, readable(entries)) if earlier else one_camera(readable(entries))
         guides: Guides | None = None
         classes = None
         if results:
@@ -102,8 +106,8 @@ def learn(
         elif sheets:
             guides = given = labels_of(sheets, camera, numbered_from)
             classes = classifier_of(given, camera[0].size)
-        model = learn_camera(camera, guides, settings or Settings(), workers, progress)
-    model = replace(model, classes=classes) if classes else model
+        model = learn_camera(camera, guides, settings, workers, progress, earlier)
+    model = with_names(model, classes)
     if output:
         model.save(output)
     return model
@@ -119,10 +123,15 @@ def _judged_in(folder: Path, camera: list[Entry]) -> tuple[Guides, Classifier | 
 
 
 def learn_camera(
-    entries: list[Entry], guides: Guides | None, settings: Settings, workers: Workers, progress: Progress
+    entries: list[Entry],
+    guides: Guides | None,
+    settings: Settings,
+    workers: Workers,
+    progress: Progress,
+    earlier: Model | None = None,
 ) -> Model:
     progress("Surveying the scene", 0, None)
-    samples = survey_samples(entries)
+    samples = survey_samples(entries, earlier.scenery.size if earlier else None)
     scenery = survey(samples)
     progress("Surveying the scene", 1, 1)
     snapshots = gather_snapshots(entries, scenery, guides, workers, progress)
@@ -137,4 +146,4 @@ def learn_camera(
         raise NothingMovesError(
             f"{name}: nothing moves, so there is nothing to learn. Give a recording in which objects pass."
         )
-    return learn_model(snapshots, scenery, entries[0].size, settings, workers.threads, progress)
+    return next_generation(earlier, snapshots, scenery, entries[0].size, settings, workers.threads, progress)

@@ -9,9 +9,9 @@ from wherewhat.motion import SURVEY_FRAMES, working_size
 from wherewhat.pipeline.catalogue import Entry
 
 
-def survey_samples(entries: list[Entry]) -> np.ndarray:
+def survey_samples(entries: list[Entry], size: tuple[int, int] | None = None) -> np.ndarray:
     """Working planes of frames spread over one camera's recordings, (n, 3, h, w)."""
-    size = working_size(*entries[0].size)
+    size = size or working_size(*entries[0].size)
     ends = np.cumsum([len(entry.span) for entry in entries])
     marks = (np.arange(SURVEY_FRAMES) + 0.5) / SURVEY_FRAMES * ends[-1]
     samples = []

@@ -39,8 +39,12 @@ def learn_model(
     settings: Settings,
     mapper: Mapper = map,
     progress: Progress = silent,
+    start: list[np.ndarray] | None = None,
 ) -> Model:
-    """Learn the detector of a scene whose recordings are `size` = (width, height) as displayed."""
+    """Learn the detector of a scene whose recordings are `size` = (width, height) as displayed.
+
+    A network goes on from the weights `start`, if there are any.
+    """
     random = np.random.default_rng(settings.seed)
     components = initial_components(telling_labels(snapshots, scenery.size, random), settings, random)
     if len(components) > 1 and settings.collages and settings.components is None:
@@ -52,7 +56,8 @@ def learn_model(
             make_collage(random) for _ in range(COLLAGES // HELD_OUT)
         ]
         del lessons[HELD_OUT - 1 :: HELD_OUT]
-        layers = teach(Network(components, settings, []), lessons, make_collage, random, mapper, progress)
+        pupil = Network(components, settings, start or [])
+        layers = teach(pupil, lessons, make_collage, random, mapper, progress)
         finder: Finder = Network(components, settings, layers)
         matches = matching_component(np.concatenate([lesson.labels for lesson in lessons]), components)
         counts = np.bincount(matches + 1, minlength=len(components) + 1)[1:].tolist()
