@@ -56,6 +56,11 @@ class Detector:
         boxes = self.step(planes_from_rgb(rgb, self._model.scenery.size), seconds, next(self._numbers))
         return boxes[boxes.confidence >= min_score]
 
+    def swap(self, model: "Model") -> None:
+        """Go on with a later generation of the model. The background and the tracks stay as they are."""
+        self._model, scenery = model, self._segmenter.scenery
+        scenery.contrast, scenery.thickness = model.scenery.contrast, model.scenery.thickness
+
     def see(self, frame: Frame) -> Boxes:
         """The boxes in a recording's next frame. A damaged one has none, and teaches nothing."""
         if frame.damaged:

@@ -91,11 +91,8 @@ class Workers:
     def _on_cores(self, function: Callable[[Task], Any], tasks: Iterator[Task]) -> Iterator[Any]:
         def submit(task: Task) -> Any:
             if self._pool is None:
-                # Unlike the standard pool, loky neither forks nor imports the caller's script again.
-                self._pool = loky.ProcessPoolExecutor(
-                    self.jobs, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
-                )
-            with _interrupts_held():
+                self._pool = process_pool(self.jobs)
+            with interrupts_held():
                 return self._pool.submit(function, task)
 
         unfinished: deque[Task] = deque()
@@ -148,6 +145,11 @@ class Workers:
             ) from error
 
 
+def process_pool(count: int) -> Any:
+    """Unlike the standard pool, loky neither forks nor imports the caller's script again."""
+    return loky.ProcessPoolExecutor(count, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),))
+
+
 def _in_order(
     submit: Callable[[Task], Any],
     tasks: Iterable[Task],
@@ -170,7 +172,7 @@ def _in_order(
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def interrupts_held() -> Iterator[None]:
     """Processes started meanwhile inherit this, so Ctrl-C cannot catch them while they load."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
