@@ -2,6 +2,7 @@
 
 from wherewhat.tracking.finishing import LEAST_TRAVEL, has_travelled
 from wherewhat.tracking.fragments import Fragments
+from wherewhat.tracking.hindsight import Hindsight
 from wherewhat.tracking.joining import Joiner
 from wherewhat.tracking.linker import SURE, Linker
 from wherewhat.tracking.looks import describe
@@ -11,6 +12,7 @@ __all__ = [
     "LEAST_TRAVEL",
     "SURE",
     "Fragments",
+    "Hindsight",
     "Joiner",
     "Linker",
     "describe",

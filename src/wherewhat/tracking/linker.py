@@ -32,9 +32,12 @@ WEAK = 3.0
 Number = TypeVar("Number", float, np.ndarray)
 TRACK = np.dtype(
     [
-        *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin", "whole")),
+        *((name, "f8", 2) for name in ("place", "velocity", "log_size", "origin", "whole", "usual")),
         # Both axes share one Kalman covariance: of place, of place with velocity, and of velocity.
-        *((name, "f8") for name in ("pp", "pv", "vv", "born", "seen", "travel", "sliver")),
+        *(
+            (name, "f8")
+            for name in ("pp", "pv", "vv", "born", "seen", "travel", "sliver", "odds", "recalled")
+        ),
         ("hits", "i8"),
         ("identity", "i8"),
         ("look", "f8", LOOK_SIZE),
@@ -54,6 +57,7 @@ class Linker:
     def __init__(self, size: tuple[int, int] | None = None) -> None:
         self._size = size
         self._tracks = np.zeros(0, TRACK)
+        self._owners = np.zeros(0, int)
         self._seconds = 0.0
         self._started = 0
         self.history = np.zeros((2, 0))
@@ -74,7 +78,7 @@ class Linker:
             tracks = np.concatenate([tracks, np.zeros(count, TRACK)])
             tracks["identity"][-count:] = self._started + 1 + np.arange(count)
             self._started += count
-        self._tracks, self._seconds = tracks, seconds
+        self._tracks, self._owners, self._seconds = tracks, owners, seconds
         identities, self.history = _correct(tracks, owners, xyxy, looks, seconds)
         if self._size:
             _end_leavers(tracks, owners, xyxy, *self._size)

@@ -48,6 +48,8 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
     less = [min(habit, MODEST.get(trait, habit)) - signs[trait] for trait, habit in enumerate(usual)]
     seen = len(boxes) / (boxes.frame[-1] - boxes.frame[0] + 1)
     lasted = min(_beyond(seen * np.ptp(boxes.seconds), 2, 10), 1)
+    speed = np.log((pace(boxes) + 1e-3) / max(usual_pace, WALKING_PACE))
+    ends_inside = int((~touches_border(boxes.xyxy[[0, -1]], size, 2)).sum())
     moved = min(_beyond(travel(boxes.xyxy), LEAST_TRAVEL, 2), 1)
     # Where objects are pale themselves, as in a thermal picture, a known shape that lasts may be so too.
     glow = 0.35 - 0.2 * usual[GLOW] * signs[SUPPORT] * lasted
@@ -62,9 +64,10 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
         "unknown": 0.3 * (1 - signs[SUPPORT]),
         # Where new boxes spring up all over, as in rain, some line up by chance.
         "cluttered": (1 - signs[SUPPORT]) * min(_beyond(signs[CLUTTER], 1, 6), 0.8),
-        "hasty": _beyond(np.log(pace(boxes) / max(usual_pace, WALKING_PACE) + 1e-3), 0.7, 2.3),
+        "hasty": _beyond(speed, 0.7, 2.3),
         "fitful": _beyond(1 - seen, 0.3, 0.9),
-        "from nowhere": 0.1 * float((~touches_border(boxes.xyxy[[0, -1]], size, 2)).sum()),
+        "from nowhere": 0.1 * ends_inside,
+        "typical": -0.5 * moved * (not ends_inside and abs(speed) < 0.3) * _beyond(signs[SUPPORT], 0.9, 1),
         "idle": 0.3 * (1 - moved),
         "lasting": -0.3 * moved * lasted,
     }
