@@ -71,8 +71,8 @@ def _filled(boxes: Boxes, period: float) -> Boxes:
 def _steadied(xyxy: np.ndarray, reach: int) -> np.ndarray:
     """A median takes out a box that jumps for a moment, and leaves steady or sudden motion as it is."""
     median = median_filter(xyxy, (2 * reach + 1, 1), mode="nearest")
-    # It also cuts the tip off a sharp turn. There both sides of the box lie just as far out as its speed
-    # allows, and get back what they lost.
-    speed = median_filter(np.abs(np.gradient(centres(median), axis=0)), (6 * reach + 1, 1), mode="nearest")
-    lost = np.median([xyxy[:, :2] - median[:, :2], xyxy[:, 2:] - median[:, 2:], np.zeros_like(speed)], axis=0)
-    return median + np.tile(lost * (np.abs(lost) <= (reach / 2 + 1) * speed), 2)
+    # It also cuts the tip off a sharp turn, and so slows down. There a box stays if its speed can reach it.
+    steps = np.hypot(*np.gradient(centres(median), axis=0).T)
+    speed = median_filter(steps, 6 * reach + 1, mode="nearest")
+    near = np.abs(xyxy - median).max(1) <= (reach / 2 + 1) * speed
+    return np.where((near & (steps < 0.9 * speed))[:, None], xyxy, median)
