@@ -36,7 +36,8 @@ def test_the_update_matches_its_plain_form():
     squares = np.minimum(np.concatenate([cues[:2] ** 2, cues[2:]]), NOISE_CLIP * noise + 1)
     new_noise = noise + clear * elapsed / segmenter.NOISE_SECONDS * (squares - noise)
 
-    segmenter._learn(planes, earlier, expected, cues, roles, light, floors, elapsed, picture, noise, still)
+    segmenter._learn(planes, earlier, expected, roles, light, floors[0], elapsed, picture, noise, still)
+    segmenter._learn_noise(cues, roles, elapsed, noise)
     np.testing.assert_allclose(still, rested)
     np.testing.assert_allclose(picture, new_picture, atol=1e-3)
     np.testing.assert_allclose(noise, new_noise, atol=1e-4)

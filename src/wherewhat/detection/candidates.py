@@ -16,6 +16,10 @@ MARGIN, SURPRISE, FILL, FRESH, CROWDED = range(5)
 share of that which no better box holds; greatest overlap with a better box."""
 
 
+Proposals = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""What `Finder.propose` gives."""
+
+
 @dataclass
 class Candidates:
     """Boxes (n, 4), best first, their `evidence` (n, 5), and the `pixels` of a whole object there."""
@@ -27,14 +31,17 @@ class Candidates:
 
 def find_candidates(finder: Finder, picture: np.ndarray, blobs: np.ndarray) -> Candidates:
     """Search an evidence picture around its `blobs` and suppress all but the best box of each object."""
-    boxes, scores, chosen = finder.propose(picture, blobs)
+    return distinct(finder, finder.propose(picture, blobs), picture[2])
+
+
+def distinct(finder: Finder, proposals: Proposals, mask: np.ndarray) -> Candidates:
+    """The best box of each object, with the evidence that the motion `mask` gives for it."""
+    boxes, scores, chosen = proposals
     if not len(boxes):
         return Candidates(np.zeros((0, 4), np.float32), np.zeros((0, 5), np.float32), np.zeros(0))
     same = SAME_OBJECT if finder.settings.fusion else PAPER_SAME_OBJECT
     shapes = finder.priors[chosen], finder.sides[chosen]
-    xyxy, evidence, rows = _suppress(
-        boxes, clipped(boxes, picture.shape[:0:-1]), scores, *shapes, picture[2], same
-    )
+    xyxy, evidence, rows = _suppress(boxes, clipped(boxes, mask.shape[::-1]), scores, *shapes, mask, same)
     usual = finder.usual_areas(xyxy)[np.arange(len(rows)), chosen[rows]]
     return Candidates(xyxy, evidence, np.minimum(areas(xyxy), usual) * finder.fills[chosen[rows]])
 

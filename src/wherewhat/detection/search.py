@@ -198,6 +198,31 @@ def _respond(
 
 
 @kernel
+def _respond_nine(
+    cells: np.ndarray,
+    at: int,
+    stride: int,
+    weights: np.ndarray,
+    start: int,
+    rows: int,
+    span: int,
+    responses: np.ndarray,
+) -> None:
+    """A part's response at each of its moves, the first of which is `at`. Each weight is read once."""
+    a = b = c = d = e = f = g = h = i = np.float32(0)
+    one, two, down = np.uint64(CHANNELS), np.uint64(2 * CHANNELS), np.uint64(stride)
+    for row in range(rows):
+        first, own = np.uint64(at + row * stride), np.uint64(start + row * 2 * span)
+        for k in range(np.uint64(span)):
+            w, up, mid, low = weights[own + k], first + k, first + down + k, first + down + down + k
+            a, b, c = a + w * cells[up], b + w * cells[up + one], c + w * cells[up + two]
+            d, e, f = d + w * cells[mid], e + w * cells[mid + one], f + w * cells[mid + two]
+            g, h, i = g + w * cells[low], h + w * cells[low + one], i + w * cells[low + two]
+    for move, response in enumerate((a, b, c, d, e, f, g, h, i)):
+        responses[move] = response
+
+
+@kernel
 def _search(
     cells: np.ndarray,
     tiles: np.ndarray,
@@ -234,10 +259,8 @@ def _search(
         own, span = weights[place[COMPONENT], poses[i, MIRROR]], columns * CHANNELS
         for part in range(4):
             start = _part_weights_at(rows, columns, part)
-            for move in range(9):
-                at = _part_at(tile, place, rows, columns, part, move)
-                stride = 2 * tile[_COLUMNS] * CHANNELS
-                responses[part, move] = _respond(cells, at, stride, own, start, 2 * span, rows, span)
+            at, stride = _part_at(tile, place, rows, columns, part, 0), 2 * tile[_COLUMNS] * CHANNELS
+            _respond_nine(cells, at, stride, own, start, rows, span, responses[part])
         springs = own[5 * rows * span :]
         scores[i] += _settle_parts(responses, springs, poses[i, MOVES:]) + BIAS_FEATURE * springs[SPRINGS]
     return poses[:count], scores[:count]
@@ -318,9 +341,13 @@ def _regress(
         place = places[pose[PLACE]]
         rows, columns = windows[place[COMPONENT]]
         _gather(cells, tiles[tile_of[pose[PLACE]]], place, pose[MOVES:], rows, columns, vector)
-        for k in range(4):
-            slopes = regressions[place[COMPONENT], pose[MIRROR], k]
-            corrections[i, k] = _respond(vector, 0, 0, slopes, 0, 0, 1, len(vector))
+        slopes = regressions[place[COMPONENT], pose[MIRROR]]
+        across = down = wider = taller = np.float32(0)
+        for k in range(len(vector)):
+            across, down = across + slopes[0, k] * vector[k], down + slopes[1, k] * vector[k]
+            wider, taller = wider + slopes[2, k] * vector[k], taller + slopes[3, k] * vector[k]
+        corrections[i, 0], corrections[i, 1] = across, down
+        corrections[i, 2], corrections[i, 3] = wider, taller
     return corrections
 
 

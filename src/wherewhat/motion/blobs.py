@@ -52,6 +52,8 @@ class Blobs:
 
     def keep(self, wanted: np.ndarray) -> "Blobs":
         """Erase the other regions from `labels`, in place, and return those that are left."""
+        if np.count_nonzero(wanted) == len(wanted):
+            return self
         _renumber(self.labels, self.xyxy, np.cumsum(wanted) * wanted)
         columns = (self.xyxy, self.area, self.outline, self.contrast, self.texture, self.solidity)
         return Blobs(self.labels, *(column[wanted] for column in columns))
@@ -135,18 +137,22 @@ def _measure(labels: np.ndarray, xyxy: np.ndarray, planes: np.ndarray, expected:
     for blob in range(len(xyxy)):
         area, owned, steps, count = 0, 0.0, 0.0, 0
         alike, energy = 0.0, 1.0
+        left, right = int(xyxy[blob, 0]), int(xyxy[blob, 2])
         for y in range(int(xyxy[blob, 1]), int(xyxy[blob, 3])):
-            for x in range(int(xyxy[blob, 0]), int(xyxy[blob, 2])):
-                if labels[y, x] != blob + 1:
+            if 0 < y < height - 1:
+                shared, both = _row_texture(
+                    labels, blob + 1, planes, expected, y, max(left, 1), min(right, width - 1)
+                )
+                alike, energy = alike + shared, energy + both
+            up, down = np.uint64(max(y - 1, 0)), np.uint64(min(y + 1, height - 1))
+            for x in range(left, right):
+                here = np.uint64(x)
+                if labels[y, here] != blob + 1:
                     continue
                 area += 1
-                if 0 < y < height - 1 and 0 < x < width - 1:
-                    ratio = (planes[0, y, x] + BLACK) / (expected[0, y, x] + BLACK)
-                    for dy, dx in ((0, 1), (1, 0)):
-                        new = np.float32(planes[0, y + dy, x + dx]) - np.float32(planes[0, y - dy, x - dx])
-                        old = ratio * (expected[0, y + dy, x + dx] - expected[0, y - dy, x - dx])
-                        alike += 2 * new * old
-                        energy += new * new + old * old
+                before, after = np.uint64(max(x - 1, 0)), np.uint64(min(x + 1, width - 1))
+                if labels[up, here] and labels[down, here] and labels[y, before] and labels[y, after]:
+                    continue
                 for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
                     out_y, out_x = y + 2 * dy, x + 2 * dx
                     if not (0 <= out_y < height and 0 <= out_x < width) or labels[y + dy, x + dx]:
@@ -168,6 +174,26 @@ def _measure(labels: np.ndarray, xyxy: np.ndarray, planes: np.ndarray, expected:
         measures[2, blob] = steps / max(count, 1)
         measures[3, blob] = alike / energy
     return measures
+
+
+@kernel
+def _row_texture(
+    labels: np.ndarray, number: int, planes: np.ndarray, expected: np.ndarray, y: int, left: int, right: int
+) -> tuple[np.float32, np.float32]:
+    """Along a region's row: twice the product of the gradients now and before, and their squares."""
+    alike = energy = zero = np.float32(0)
+    black, one, two = np.float32(BLACK), np.uint64(1), np.uint64(2)
+    for k in range(np.uint64(max(right - left, 0))):
+        x = np.uint64(left - 1) + k
+        ratio = (np.float32(planes[0, y, x + one]) + black) / (expected[0, y, x + one] + black)
+        across = np.float32(planes[0, y, x + two]) - np.float32(planes[0, y, x])
+        down = np.float32(planes[0, y + 1, x + one]) - np.float32(planes[0, y - 1, x + one])
+        old_across = ratio * (expected[0, y, x + two] - expected[0, y, x])
+        old_down = ratio * (expected[0, y + 1, x + one] - expected[0, y - 1, x + one])
+        inside = np.float32(1) if labels[y, x + one] == number else zero
+        alike += inside * (across * old_across + down * old_down)
+        energy += inside * (across * across + down * down + old_across * old_across + old_down * old_down)
+    return alike + alike, energy
 
 
 @kernel

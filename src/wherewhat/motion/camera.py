@@ -22,9 +22,9 @@ class Camera:
         height, width = picture.shape[1:]
         found = cv2.goodFeaturesToTrack(picture[0], _CORNERS, 0.01, max(height, width) / 20)
         self._corners = np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
-        self._columns, self._rows = self._corners.astype(int).T
+        self._at = self._corners.astype(int) @ [1, width]
         relief = cv2.morphologyEx(picture[0], cv2.MORPH_GRADIENT, np.ones((3, 3)))
-        self._tolerance = 0.15 * relief[self._rows, self._columns] + 2
+        self._tolerance = 0.15 * relief.take(self._at) + 2
         self.shift: np.ndarray | None = None
         self.place = np.zeros(2)
 
@@ -32,8 +32,8 @@ class Camera:
         """A cheap sign that `locate` is worth its cost: many corners look different."""
         if self.shift is not None:
             return True
-        at = 0, self._rows, self._columns
-        return bool((np.abs(planes[at] - expected[at]) > self._tolerance).sum() > 0.35 * len(self._corners))
+        misses = np.abs(planes.take(self._at) - expected.take(self._at))
+        return bool(np.count_nonzero(misses > self._tolerance) > 0.35 * len(self._corners))
 
     def locate(self, planes: np.ndarray, expected: np.ndarray) -> None:
         """Follow the corners into `planes`. Unless many agree, the camera stays where it was."""

@@ -1,7 +1,11 @@
 """Telling when the whole scene changed, once for each occasion."""
 
+import math
+
 import cv2
 import numpy as np
+
+from wherewhat.compiled import kernel
 
 LIGHT_STEP, LIT_SHARE = 0.15, 0.15
 """The light has changed if this share of the uncovered picture steps this much in brightness or colour."""
@@ -26,26 +30,45 @@ class ChangeLog:
 
         What objects `covered` (h, w) in that frame does not count, nor what they can have reached since.
         """
-        # Means of blocks, in which noise and ripples cancel.
-        rows, columns = (max(side // _BLOCK, 1) for side in planes.shape[1:])
-        sparse = planes[:, : rows * _BLOCK : 4, : columns * _BLOCK : 4].astype(np.float32)
-        look = np.stack(
-            [cv2.resize(plane, (columns, rows), interpolation=cv2.INTER_AREA) for plane in sparse]
-        )
-        earlier, self._earlier = self._earlier, look
+        earlier, self._earlier = self._earlier, _block_means(planes)
         if earlier is None:
             return False
-        stepped = np.abs(look - earlier).sum(0) > LIGHT_STEP * (earlier[0] + _BLACK)
-        if stepped.mean() <= LIT_SHARE:
+        stepped = _stepped(earlier, self._earlier)
+        if np.count_nonzero(stepped) <= LIT_SHARE * stepped.size:
             return False
-        busy = cv2.dilate(cv2.resize(covered, (columns, rows), interpolation=cv2.INTER_AREA), np.ones((5, 5)))
+        busy = cv2.dilate(
+            cv2.resize(covered, stepped.shape[::-1], interpolation=cv2.INTER_AREA), np.ones((5, 5))
+        )
         return bool((stepped & (busy < 32)).mean() > LIT_SHARE)
 
     def note(self, light: bool, place: np.ndarray, seconds: float) -> str | None:
         """What is new, "light" or "camera", given whether the light changed and where the camera is."""
         self._place = place if self._place is None else self._place
-        if not light and np.hypot(*(place - self._place)) <= CAMERA_STEP:
+        if not light and math.dist(place, self._place) <= CAMERA_STEP:
             return None
         kind, self._place = "light" if light else "camera", place
         last, self._last[kind] = self._last[kind], seconds
         return kind if seconds - last > OCCASION_SECONDS else None
+
+
+@kernel
+def _block_means(planes: np.ndarray) -> np.ndarray:
+    """Of every fourth pixel in every fourth row. In them, noise and ripples cancel."""
+    tall, wide = min(planes.shape[1], _BLOCK), min(planes.shape[2], _BLOCK)
+    means = np.empty((3, planes.shape[1] // tall, planes.shape[2] // wide), np.float32)
+    for channel in range(3):
+        for row in range(means.shape[1]):
+            for column in range(means.shape[2]):
+                total = 0
+                for y in range(4):
+                    down = np.uint64(row * tall + y * tall // 4)
+                    for x in range(4):
+                        total += planes[channel, down, np.uint64(column * wide + x * wide // 4)]
+                means[channel, row, column] = total / 16
+    return means
+
+
+@kernel
+def _stepped(earlier: np.ndarray, now: np.ndarray) -> np.ndarray:
+    steps = np.abs(now[0] - earlier[0]) + np.abs(now[1] - earlier[1]) + np.abs(now[2] - earlier[2])
+    return steps > LIGHT_STEP * (earlier[0] + _BLACK)

@@ -16,6 +16,7 @@ BLACK = 8.0
 """Added to brightness before a ratio is taken, since near black a ratio is only noise."""
 
 REGION_SIDE = 7
+SPARSE = np.s_[INTENSITY, ::11, ::11]
 DEVIATIONS = np.array([4.0, 4.0, 3.5, 3.5], np.float32)
 """A cue fires this many times above its own noise at that pixel..."""
 CONTRAST_SHARES = np.array([0.17, 0.17, 0.11, 0.22], np.float32)
@@ -35,12 +36,12 @@ SOFT_RATIOS = (0.62, 1.3)
 """The length of the cone: without new edges, brightness within these ratios is light."""
 
 
-def measure_cues(planes: np.ndarray, expected: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+def measure_cues(planes: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """The four cues, (4, h, w) float32, of `planes` against the `expected` empty scene.
 
     The first two are signed differences; colour and edge are squared lengths.
     """
-    cues = np.zeros((4, *planes.shape[1:]), np.float32) if out is None else out
+    cues = np.empty((4, *planes.shape[1:]), np.float32)
     _measure(planes, expected, cues)
     cv2.blur(cues[INTENSITY], (REGION_SIDE, REGION_SIDE), dst=cues[REGION])
     return cues
@@ -72,6 +73,7 @@ def _measure(planes: np.ndarray, expected: np.ndarray, cues: np.ndarray) -> None
             expected[0, up],
             expected[0, down],
         )
+        edge[0] = edge[width - 1] = 0
         for x in range(width - 2):
             # One vector difference covers both a gradient's magnitude and its orientation.
             ratio = min((np.float32(luma[x + 1]) + black) / (old[x + 1] + black), one)
@@ -86,21 +88,27 @@ def thresholds(scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
     return np.maximum(CONTRAST_SHARES * np.float32(scenery.contrast * min(exposure, 1.0)), LEAST_LEVELS)
 
 
-def classify(cues: np.ndarray, expected: np.ndarray, scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
-    """What each pixel shows, (h, w) uint8, from SAME to OBJECT."""
+def classify(
+    cues: np.ndarray,
+    expected: np.ndarray,
+    scenery: Scenery,
+    exposure: float = 1.0,
+    unrest: np.float32 | None = None,
+) -> np.ndarray:
+    """What each pixel shows, (h, w) uint8, from SAME to OBJECT. A part needs its whole frame's `unrest`."""
+    unrest = unrest or measure_unrest(cues[SPARSE], scenery.noise)
     classes = np.empty(cues.shape[1:], np.uint8)
     ratios = np.array([*SOFT_RATIOS, scenery.shadow], np.float32)
     floors = thresholds(scenery, exposure) ** 2
     ceilings = (MOST_SHARES * np.float32(max(scenery.contrast, LEAST_CONTRAST))) ** 2
     flat = cues.reshape(4, -1), scenery.noise.reshape(4, -1), expected[0].ravel()
-    _classify(*flat, DEVIATIONS**2 * _unrest(cues, scenery.noise), floors, ceilings, ratios, classes.ravel())
+    _classify(*flat, DEVIATIONS**2 * unrest, floors, ceilings, ratios, classes.ravel())
     return classes
 
 
-def _unrest(cues: np.ndarray, noise: np.ndarray) -> np.float32:
-    """How many times noisier than usual the whole frame is, as at dusk or on a key frame."""
-    grid = np.s_[INTENSITY, ::11, ::11]
-    ratios = (cues[grid] ** 2 / (noise[grid] + np.float32(0.5))).ravel()
+def measure_unrest(differences: np.ndarray, noise: np.ndarray) -> np.float32:
+    """How many times noisier than usual the frame is, as at dusk or on a key frame, from SPARSE pixels."""
+    ratios = (differences**2 / (noise[SPARSE] + np.float32(0.5))).ravel()
     return max(
         np.partition(ratios, len(ratios) // 3)[len(ratios) // 3] / np.float32(QUIET_THIRD[0]), np.float32(1)
     )

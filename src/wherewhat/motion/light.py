@@ -7,6 +7,7 @@ import numpy as np
 from wherewhat.compiled import kernel
 
 _GRID_POINTS = 800
+_MOST_MISS = 6.0
 
 
 def fit_light(planes: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> np.ndarray:
@@ -14,8 +15,7 @@ def fit_light(planes: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> np
 
     Pixels set in `hidden` (h, w) are left out, unless they are nearly all there is.
     """
-    step = max(int((hidden.size / _GRID_POINTS) ** 0.5), 1)
-    grid = _grid(hidden.shape, step)
+    grid = _grid(hidden.shape)
     free = grid[hidden.ravel().take(grid) == 0]
     free = free if len(free) >= 0.3 * len(grid) else grid
     before, after = (
@@ -28,8 +28,24 @@ def fit_light(planes: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> np
     return _fit_lines(before, after, float(exposure), offsets, 1 + _middle(np.abs(misses - offsets[:, None])))
 
 
+def light_error(planes: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """By how much each channel lies above what is `expected`, (3,). Objects have little say in it."""
+    return _mean_misses(planes, expected, _grid(planes.shape[1:]))
+
+
+@kernel
+def _mean_misses(planes: np.ndarray, expected: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    means = np.zeros(3)
+    for channel in range(3):
+        now, old = planes[channel].ravel(), expected[channel].ravel()
+        for i in grid:
+            means[channel] += min(max(now[i] - old[i], -_MOST_MISS), _MOST_MISS) / len(grid)
+    return means
+
+
 @cache
-def _grid(shape: tuple[int, int], step: int) -> np.ndarray:
+def _grid(shape: tuple[int, int]) -> np.ndarray:
+    step = max(int((shape[0] * shape[1] / _GRID_POINTS) ** 0.5), 1)
     return np.arange(shape[0] * shape[1]).reshape(shape)[step // 2 :: step, step // 2 :: step].ravel()
 
 

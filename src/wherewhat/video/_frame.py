@@ -1,6 +1,7 @@
 """One decoded picture, converted only when asked."""
 
 import math
+from functools import cache
 
 import cv2
 import numpy as np
@@ -16,13 +17,13 @@ from wherewhat.video._pixels import (
     plane_array,
     planes_from_rgb,
     resized,
-    rgb_from_planes,
     with_even_sides,
 )
 
 _PLANAR_8_BIT = {f"yuv{full}{layout}p" for full in ("", "j") for layout in (411, 420, 422, 440, 444)}
 # Gain and offset of Y, Cb and Cr from studio range (16..235, 16..240) to full range.
 _TO_FULL_RANGE = [(255 / 219, -16 * 255 / 219), *[(255 / 224, 128 - 128 * 255 / 224)] * 2]
+_BT709_TO_BT601 = np.array([[1, 0.1016, 0.1961], [0, 0.9899, -0.1107], [0, -0.0725, 0.9834]])
 _NO_COLOUR = np.full((1, 1), 128, np.uint8)
 
 
@@ -67,11 +68,31 @@ class Frame:
 
     def planes(self, size: Size) -> np.ndarray:
         """Full-range Y, Cb and Cr at `size` = (width, height), as contiguous uint8 (3, height, width)."""
-        return self._converted(checked_size(size))
+        from wherewhat.video._kernels import mix
+
+        return mix(*map(np.ascontiguousarray, self._scaled(checked_size(size))), self._colours())
+
+    def differs(self, earlier: "Frame", size: Size, luma: float, colour: float) -> bool:
+        """Whether a pixel of `planes(size)` has changed by more than these levels since the `earlier` frame.
+
+        Far quicker than `planes`: it tries a quarter of those pixels in the decoder's own picture, so
+        that nothing of two by two is missed, and stops at the first.
+        """
+        from wherewhat.video._kernels import any_block_differs
+
+        (stored, *kind), (before, *earlier_kind) = self._as_stored(), earlier._as_stored()
+        gains = self._colours().diagonal().tolist()
+        for now, old, level, gain in zip(stored, before, (luma, colour, colour), gains, strict=True):
+            if now.shape != old.shape or kind != earlier_kind:
+                return True
+            scale = math.sqrt(now.size / (size[0] * size[1]))
+            if any_block_differs(now, old, max(int(scale), 1), max(int(2 * scale), 1), level / gain):
+                return True
+        return False
 
     def rgb(self, size: Size | None = None) -> np.ndarray:
         """The picture as uint8 (height, width, 3), at `size` = (width, height) if one is given."""
-        return rgb_from_planes(self.planes(size or (self._display.width, self._display.height)))
+        return self._rgb(checked_size(size or (self._display.width, self._display.height)))
 
     def bgr(self) -> np.ndarray:
         """The whole picture in OpenCV's order. An ordinary one is converted far quicker than by `rgb`."""
@@ -92,7 +113,7 @@ class Frame:
         top, bottom = _whole_pixels(y0, y1, self._display.height)
         scale = min(1, longest / max(right - left, bottom - top))
         size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
-        return rgb_from_planes(self._converted(size, (left, top, right, bottom)))
+        return self._rgb(size, (left, top, right, bottom))
 
     def yuv(self) -> Yuv:
         """A copy to draw on and to encode. From most recordings it is the decoded values themselves."""
@@ -112,23 +133,23 @@ class Frame:
             self._stored = _stored_planes(self._picture, self._levels)
         return self._stored
 
-    def _converted(self, size: Size, box: tuple[int, int, int, int] | None = None) -> np.ndarray:
-        stored, studio_range, bt709 = self._as_stored()
-        display = self._display
-        planes = np.empty((3, size[1], size[0]), np.uint8)
-        for plane, target, (gain, offset) in zip(stored, planes, _TO_FULL_RANGE, strict=True):
+    def _colours(self) -> np.ndarray:
+        return _colour_matrix(*self._as_stored()[1:])
+
+    def _rgb(self, size: Size, box: tuple[int, int, int, int] | None = None) -> np.ndarray:
+        luma_red_blue = cv2.transform(cv2.merge(self._scaled(size, box)), self._colours()[[0, 2, 1]])
+        return cv2.cvtColor(luma_red_blue, cv2.COLOR_YCrCb2RGB)
+
+    def _scaled(self, size: Size, box: tuple[int, int, int, int] | None = None) -> list[np.ndarray]:
+        """The stored values, upright and at `size`."""
+        display, parts = self._display, []
+        for plane in self._as_stored()[0]:
             if plane is _NO_COLOUR:
-                target.fill(128)
-                continue
-            part = display.stored_part(plane, *box) if box else plane
-            part = display.upright(resized(part, size[::-1] if display.transposed else size))
-            if studio_range:
-                cv2.addWeighted(part, gain, part, 0, offset, dst=target)
+                parts.append(np.full(size[::-1], 128, np.uint8))
             else:
-                target[:] = part
-        if bt709:
-            _bt709_to_bt601(planes)
-        return planes
+                part = display.stored_part(plane, *box) if box else plane
+                parts.append(display.upright(resized(part, size[::-1] if display.transposed else size)))
+        return parts
 
 
 def _whole_pixels(start: float, stop: float, limit: int) -> tuple[int, int]:
@@ -162,10 +183,9 @@ def _stored_planes(picture: VideoFrame, levels: tuple[float, float]) -> tuple[li
     return planes, studio_range, bt709
 
 
-def _bt709_to_bt601(planes: np.ndarray) -> None:
-    def mixed(of_blue: float, of_red: float) -> np.ndarray:
-        return cv2.addWeighted(blue, of_blue, red, of_red, 128 * (1 - of_blue - of_red))
-
-    luma, blue, red = planes
-    cv2.addWeighted(luma, 1, mixed(0.1016, 0.1961), 1, -128, dst=luma)
-    blue[:], red[:] = mixed(0.9899, -0.1107), mixed(-0.0725, 0.9834)
+@cache
+def _colour_matrix(studio_range: bool, bt709: bool) -> np.ndarray:
+    """The affine map, (3, 4), from stored values to BT.601 at full range."""
+    gains, offsets = np.transpose(_TO_FULL_RANGE if studio_range else [(1, 0)] * 3)
+    turn, grey = _BT709_TO_BT601 if bt709 else np.eye(3), np.array([0, 128, 128])
+    return np.c_[turn * gains, turn @ (offsets - grey) + grey].astype(np.float32)
