@@ -36,7 +36,7 @@ def fill_cells(
     """
     rows, columns = fine.shape[:2]
     step = cell / (2 * SAMPLES)
-    patch = _resample(pictures, column * cell, row * cell, step, rows * SAMPLES, columns * SAMPLES, motion)
+    patch = _resample(pictures, column * cell, row * cell, step, rows * SAMPLES, columns * SAMPLES)
     sums = _sum_cells(patch, motion)
     height, width = pictures[0].shape[1:]
     for y in range(rows):
@@ -67,7 +67,6 @@ def _resample(
     step: float,
     rows: int,
     columns: int,
-    motion: bool,
 ) -> np.ndarray:
     """Bilinear samples `step` apart with one more all round, from the octave that does not alias."""
     octave = min(max(int(np.log2(step / 0.75)), 0), len(pictures) - 1)
@@ -79,67 +78,87 @@ def _resample(
     first, last = int(places[0]), min(int(places[-1]) + 1, width - 1)
     starts = (places.astype(np.int64) - first).astype(np.uint32)
     shares = (places - np.floor(places)).astype(np.float32)
-    line = np.zeros(last - first + 2, np.float32)
-    patch = np.empty((3 if motion else 1, rows + 2, columns + 2), np.float32)
+    span, begin, one = np.uint64(last - first + 1), np.uint64(first), np.uint32(1)
+    lines = np.zeros((3, last - first + 2), np.float32)
+    patch = np.empty((3, rows + 2, columns + 2), np.float32)
     for y in range(rows + 2):
         place = min(max((top + (y - 0.5) * step) / shrink - 0.5, 0), height - 1)
         share = np.float32(place - int(place))
-        for channel in range(len(patch)):
-            above = picture[channel, int(place), first : last + 1]
-            below = picture[channel, min(int(place) + 1, height - 1), first : last + 1]
-            for x in range(len(above)):
-                line[x] = np.float32(above[x]) + share * (np.float32(below[x]) - np.float32(above[x]))
-            out = patch[channel, y]
-            for x in range(columns + 2):
-                start = starts[x]
-                out[x] = line[start] + shares[x] * (line[start + np.uint32(1)] - line[start])
+        above, below = np.uint64(place), np.uint64(min(int(place) + 1, height - 1))
+        for channel in range(3):
+            for x in range(span):
+                upper = np.float32(picture[channel, above, begin + x])
+                lines[channel, x] = upper + share * (np.float32(picture[channel, below, begin + x]) - upper)
+        for x in range(columns + 2):
+            start, share = starts[x], shares[x]
+            for channel in range(3):
+                before = lines[channel, start]
+                patch[channel, y, x] = before + share * (lines[channel, start + one] - before)
     return patch
 
 
 @kernel
 def _sum_cells(patch: np.ndarray, motion: bool) -> np.ndarray:
     """Each fine cell's histogram of 18 gradient directions, then its motion channels."""
-    rows, width = (patch.shape[1] - 2) // SAMPLES, patch.shape[2] - 2
-    sums = np.zeros((rows, width // SAMPLES, _SUMS), np.float32)
-    lower, upper = np.empty(width, np.uint32), np.empty(width, np.uint32)
-    to_lower, to_upper = np.empty(width, np.float32), np.empty(width, np.float32)
-    extra = np.empty((6, width), np.float32)
-    cells = (np.arange(width) // SAMPLES * _SUMS).astype(np.int32)
+    rows, pitch = (patch.shape[1] - 2) // SAMPLES, patch.shape[2]
+    columns = (pitch - 2) // SAMPLES
+    sums = np.zeros((rows, columns, _SUMS), np.float32)
+    # Rows are short, so the loops run on across their ends, and what they make there is not used.
+    count = rows * SAMPLES * pitch - 2
+    above, middle, below = _with_neighbours(patch[0])
+    bins, (to_lower, to_upper) = np.empty(count, np.uint32), np.empty((2, count), np.float32)
+    for i in range(count):
+        dx, dy = middle[i + 2] - middle[i], below[i + 1] - above[i + 1]
+        direction = _direction(dx, dy)
+        whole = min(np.int32(direction), np.int32(_BINS - 1))
+        length = np.sqrt(dx * dx + dy * dy)
+        upper = length * (direction - np.float32(whole))
+        bins[i], to_lower[i], to_upper[i] = whole, length - upper, upper
+    out, one = sums.ravel(), np.uint64(1)
     for row in range(rows):
-        out = sums[row].ravel()
-        extra[:] = 0
         for y in range(row * SAMPLES, (row + 1) * SAMPLES):
-            above, middle, below = patch[0, y], patch[0, y + 1], patch[0, y + 2]
-            for x in range(width):
-                dx, dy = middle[x + 2] - middle[x], below[x + 1] - above[x + 1]
-                direction = _direction(dx, dy)
-                whole = min(np.int32(direction), np.int32(_BINS - 1))
-                length = np.sqrt(dx * dx + dy * dy)
-                to_upper[x] = length * (direction - np.float32(whole))
-                to_lower[x] = length - to_upper[x]
-                lower[x] = cells[x] + whole
-                upper[x] = cells[x] + (whole + 1 if whole < _BINS - 1 else 0)
-            for x in range(width):
-                out[lower[x]] += to_lower[x]
-                out[upper[x]] += to_upper[x]
-            if motion:
-                above, middle, below, mask = patch[1, y], patch[1, y + 1], patch[1, y + 2], patch[2, y + 1]
-                for x in range(width):
-                    extra[0, x] += mask[x + 1]
-                    extra[1, x] += middle[x + 1]
-                for x in range(width):
-                    extra[2, x] += abs(middle[x + 2] - middle[x])
-                    extra[3, x] += abs(below[x + 1] - above[x + 1])
-                for x in range(width):
-                    extra[4, x] += abs(below[x + 2] - above[x])
-                    extra[5, x] += abs(below[x] - above[x + 2])
-        for k in range(6):
-            for column in range(width // SAMPLES):
-                total = np.float32(0)
-                for x in range(SAMPLES):
-                    total += extra[k, column * SAMPLES + x]
-                sums[row, column, _BINS + 1 + k] = total * np.float32(0.6 / 255 / SAMPLES**2)
+            # Neighbours often share a bin. Going from cell to cell, no sum waits for the one before.
+            for x in range(SAMPLES):
+                for column in range(columns):
+                    at = np.uint64(y * pitch + column * SAMPLES + x)
+                    slot = np.uint64((row * columns + column) * _SUMS) + bins[at]
+                    out[slot] += to_lower[at]
+                    out[slot + one] += to_upper[at]
+        for column in range(columns):
+            sums[row, column, 0] += sums[row, column, _BINS]
+            sums[row, column, _BINS] = 0
+    if motion:
+        above, middle, below = _with_neighbours(patch[1])
+        _add_up(patch[2].ravel()[pitch + 1 :], pitch, sums, FILL)
+        _add_up(middle[1:], pitch, sums, STRENGTH)
+        pairs = (middle[2:], middle), (below[1:], above[1:]), (below[2:], above), (below, above[2:])
+        for k, (first, second) in enumerate(pairs):
+            for i in range(count):
+                to_lower[i] = abs(first[i] - second[i])
+            _add_up(to_lower, pitch, sums, NEW_EDGES + k)
     return sums
+
+
+@kernel
+def _with_neighbours(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Flat views of `plane` from its first, second and third row on."""
+    flat, pitch = plane.ravel(), plane.shape[1]
+    return flat, flat[pitch:], flat[2 * pitch :]
+
+
+@kernel
+def _add_up(values: np.ndarray, pitch: int, sums: np.ndarray, channel: int) -> None:
+    """Give each cell's motion `channel` the mean of its samples, whose rows lie `pitch` apart."""
+    for row in range(sums.shape[0]):
+        for column in range(sums.shape[1]):
+            total = np.float32(0)
+            for y in range(SAMPLES):
+                at = np.uint64((row * SAMPLES + y) * pitch + column * SAMPLES)
+                for x in range(SAMPLES):
+                    total += values[at + np.uint64(x)]
+            sums[row, column, np.uint64(_BINS + channel - HOG_CHANNELS)] = total * np.float32(
+                0.6 / 255 / SAMPLES**2
+            )
 
 
 @kernel
