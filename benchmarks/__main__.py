@@ -16,6 +16,8 @@ NAMES = [
     "incidents",
     "false_events",
     "exports",
+    "adapting",
+    "trust",
     "speed",
     "scale",
     "ablations",
@@ -34,7 +36,7 @@ def main():
     if not (arguments.shared / "tools" / "score.py").exists():
         parser.error(f"{arguments.shared}: holds no tools/score.py. Give the evaluation data with --shared.")
     os.environ["WHEREWHAT_SHARED"] = str(arguments.shared.resolve())
-    for name in arguments.names or NAMES:
+    for name in arguments.names or [name for name in NAMES if name != "trust"]:  # It is part of accuracy.
         with tempfile.TemporaryDirectory() as scratch:
             import_module(f"benchmarks.{name}").main(Path(scratch))
 

@@ -7,13 +7,15 @@ import av
 import numpy as np
 
 import wherewhat
+from benchmarks import trust
 from benchmarks.common import SCENES, Scene, score, side_by_side, table
 
 SCORE_BANDS = [0.05, 0.2, 0.5, 0.8, 0.95, 1.0]
 
 
 def detect(scratch, scene, name="default", training=None, **learning):
-    model = wherewhat.learn(scene.video, frames=training or scene.training, jobs=1, **learning)
+    kept = trust.model_file(scratch, scene) if name == "default" else None
+    model = wherewhat.learn(scene.video, kept, frames=training or scene.training, jobs=1, **learning)
     file = scratch / f"{scene.name} {name}.txt"
     wherewhat.detect(model, scene.video, file, frames=scene.testing, jobs=1)
     return scene.judge(file)
@@ -47,6 +49,7 @@ def main(scratch):
     rows = [(scene.name, *row) for scene, row in zip(SCENES, figures.tolist(), strict=True)]
     header = ["Scene", "AP", "F1 at 0.5", "AP of our motion blobs"]
     table("Detection", header, [*rows, ("mean", *figures.mean(0).tolist())])
+    trust.tables(scratch, figures[:, 0].tolist())
 
     scores, correct = np.concatenate([verdicts for verdicts, _ in judged]).T
     band = np.digitize(scores, SCORE_BANDS[1:-1])

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from wherewhat.pipeline.naming import name_tracks as name_tracks
     from wherewhat.pipeline.running import Results as Results
     from wherewhat.pipeline.search.outcome import Found as Found
+    from wherewhat.report import Trust as Trust
     from wherewhat.store import open_store as open_store
     from wherewhat.video import Stream as Stream
     from wherewhat.video import is_address as is_address
@@ -54,6 +55,7 @@ _HOMES = {
     "pipeline.live.routing": ["detect", "find_motion", "learn", "run", "track"],
     "pipeline.running": ["Results"],
     "pipeline.search.outcome": ["Found"],
+    "report": ["Trust"],
     "store": ["open_store"],
     "video": ["Stream", "is_address", "open_video", "probe", "redacted"],
 }

@@ -35,6 +35,10 @@ def run(
     output: Folder,
     model: Annotated[Path | None, typer.Option(help="Use this model and learn none.")] = None,
     method: MethodOption = None,
+    adapt: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="On a stream, learn on this often, without forgetting."),
+    ] = None,
     overlay: Annotated[
         bool, typer.Option("--overlay", help="Also write videos with the boxes drawn.")
     ] = False,
@@ -55,6 +59,7 @@ def run(
             fps=fps,
             start_time=start_time,
             overlay=overlay,
+            adapt=adapt,
             settings=settings_for(method),
             jobs=jobs,
             cluster=cluster,
@@ -74,6 +79,8 @@ def demo(output: Folder = Path("out"), jobs: Jobs = None) -> None:
 def _conclude(results: "wherewhat.Results") -> None:
     if results.message:
         say(results.message, sys.stdout)
+    for camera, trust in results.trust.items():
+        say(f"Camera {camera}: {trust}" if list(results.trust) != [1] else str(trust), sys.stdout)
     tracks = f"{results.tracks:,} track{'' if results.tracks == 1 else 's'}"
     seconds = sum(file.seconds for file in results.files)
     say(f"{tracks} in {seconds:,.1f} s of video. Open {results.folder / 'report.html'}", sys.stdout)

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from wherewhat.detection import Model, Settings, load_model
-from wherewhat.errors import ModelError, NothingMovesError, VideoError
+from wherewhat.errors import ModelError, NothingMovesError, UsageError, VideoError
 from wherewhat.pipeline.cameras import by_camera, camera_of
 from wherewhat.pipeline.carrying import carry_names
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
@@ -21,6 +21,7 @@ from wherewhat.pipeline.saved_work import WorkFolder, digest_of
 from wherewhat.pipeline.storing import store_camera, store_result
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
+from wherewhat.report import Trust, trust_by_camera
 from wherewhat.store import create_store, load_arrays, open_store, save_arrays
 
 _STILL = "still scene"
@@ -35,12 +36,14 @@ class Results:
     files : what became of each input.
     tracks : how many objects were followed.
     message : what the user should know first, such as that nothing moved.
+    trust : how far to rely on each camera's results, by its number, if enough moved to tell.
     """
 
     folder: Path
     files: list[FileResult]
     tracks: int
     message: str | None
+    trust: dict[int, Trust]
 
     @property
     def complete(self) -> bool:
@@ -57,6 +60,7 @@ def run(
     fps: float | None = None,
     start_time: str | datetime | None = None,
     overlay: bool = False,
+    adapt: float | None = None,
     settings: Settings | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -75,6 +79,7 @@ def run(
     fps : the rate of recordings that have no timestamps.
     start_time : the time of day at which each camera's first recording starts.
     overlay : also write each recording with its boxes drawn on it.
+    adapt : on a stream, learn on from it every so many seconds, and save and use each new model.
     jobs : how many cores to use; all by default.
     cluster : the address of a Dask scheduler whose workers see the files at the same paths.
 
@@ -83,6 +88,10 @@ def run(
     VideoError : no input can be read. One bad input among others is only reported.
     OutputError : the folder cannot be written, or another run is writing to it.
     """
+    if adapt is not None:
+        raise UsageError("--adapt is for streams. To adapt a model to recordings, use `learn --from MODEL`.")
+    if model and settings:
+        raise UsageError("--method and settings are for learning, and a model was given. Leave one out.")
     folder, start = Path(folder), given_clock(start_time)
     inputs = find_inputs(videos, frames, fps)
     given = load_model(model) if isinstance(model, str | Path) else model
@@ -130,6 +139,7 @@ def run(
                 if names.renumbered:
                     write_names(renumbered_file(written), written, names.renumbered)
                 labels = written.groups()["label", "rejected"].rows()
+                trust = trust_by_camera(written)
             making = digest_of(digests, labels, [entry.source.fingerprint for entry in scanned])
             own.renew(digests | dict.fromkeys(overlays, making))
             for number, each in models.items():
@@ -139,7 +149,7 @@ def run(
             work.drop_unused()
             if overlay and (failed := write_overlays(folder, scanned, progress)):
                 message = f"{message or ''} No overlay could be made of {_some(failed)}.".strip()
-    return Results(folder, files, tracks, message)
+    return Results(folder, files, tracks, message, trust)
 
 
 def _held_as(file: Path, model: Model | None) -> Model | None:

@@ -17,7 +17,7 @@ from wherewhat.pipeline.scanning import Findings
 from wherewhat.store import load_arrays, save_arrays
 
 _KIND, _VERSION = "findings", 1
-_PLAIN = ("complete", "frames", "notes", "observed", "changes")
+_PLAIN = ("complete", "frames", "notes", "observed", "changes", "agreement")
 
 
 def digest_of(*causes: object) -> str:

@@ -1,5 +1,6 @@
 """What a worker does with one unit of a recording."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -33,6 +34,7 @@ class Findings:
     times : when each of the unit's frames is shown.
     edges : small pictures of its first two and last two frames, to see whether files run on.
     masks : working masks, eight pixels to a byte, by frame number.
+    agreement : the sum of the frames' tallies.
     """
 
     complete: bool = False
@@ -47,6 +49,7 @@ class Findings:
     stills: list[Still] = field(default_factory=list)
     boxes: list[Boxes] = field(default_factory=list)
     masks: dict[int, np.ndarray] = field(default_factory=dict)
+    agreement: Counter[str] = field(default_factory=Counter)
 
 
 Scan = Callable[[Unit, Findings, Tick], Reading]
@@ -89,6 +92,7 @@ def follow_objects(model: Model, unit: Unit, findings: Findings, tick: Tick) -> 
         if frame.index < unit.start or frame.damaged:
             continue
         fragments.add(boxes, detector.looks, frame.crop, detector.signs())
+        findings.agreement.update(detector.agreement())
         note_scene(findings, frame, detector.motion, earlier)
         findings.stills += stills.add(detector.motion.planes, frame.seconds)
         if not unit.start + 2 <= frame.index < unit.stop - 2:

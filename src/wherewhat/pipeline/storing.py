@@ -1,11 +1,13 @@
 """Scanning one camera's recordings into a store."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
 from wherewhat.detection import Model
+from wherewhat.detection.agreement import track_agreement
 from wherewhat.pipeline.batch import scan_entries
 from wherewhat.pipeline.catalogue import Entry, FileResult
 from wherewhat.pipeline.clock import seconds_between
@@ -16,6 +18,7 @@ from wherewhat.pipeline.scanning import follow_objects, only_read
 from wherewhat.pipeline.sequence import Found, Sequence
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress
+from wherewhat.report import agreement_key
 from wherewhat.store import StoreWriter
 
 
@@ -33,6 +36,7 @@ def store_camera(
 
     def keep(found: list[Found]) -> None:
         for whole, (first, *later) in found:
+            agreement.update(track_agreement(whole.boxes))
             continued = [(piece.file, piece.lag, piece.boxes) for piece in later]
             track = store.add_track(first.file, replace(whole, boxes=first.boxes), continued)
             if incidents:
@@ -42,6 +46,7 @@ def store_camera(
     scan = partial(follow_objects, model) if model else only_read
     saved = SavedWork(work, model.digest() if model else "")
     sequence, results = Sequence(), list[FileResult]()
+    agreement = Counter(examples=sum(model.counts) if model else 0)
     carried_on, incidents = start, model and IncidentLog(store, model.scenery)
     for entry, units, result in scan_entries(scan, camera, workers, progress, saved):
         file = store.add_file(entry.source.name, *entry.size, entry.fps, number)
@@ -52,6 +57,7 @@ def store_camera(
                 incidents.begin(file, entry.size, entry.start, entry.seconds, sequence.runs_on)
                 incidents.see(findings.stills)
             keep(ended)
+            agreement.update(findings.agreement)
             for interval in findings.observed:
                 store.add_observed(file, *interval)
             for background in findings.backgrounds:
@@ -69,6 +75,7 @@ def store_camera(
         carried_on = clock and clock + timedelta(seconds=entry.start + entry.seconds)
         results.append(store_result(store, file, result))
     keep(sequence.close())
+    store.set_info(agreement_key(number), agreement)
     if incidents:
         incidents.write(file, math.inf)
     return results

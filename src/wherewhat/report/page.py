@@ -18,6 +18,7 @@ from wherewhat.report.groups import groups_section
 from wherewhat.report.incidents import incidents_section
 from wherewhat.report.maps import HEAT_COLOURS, views
 from wherewhat.report.timeline import Timeline, timeline
+from wherewhat.report.trust import trust_by_camera
 from wherewhat.store import Store, open_store
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ def _contents(store: Store) -> dict[str, Any]:
     cameras = files.drop_nulls("camera").group_by("camera").agg(pl.col("name").first(), files=pl.len())
     return {
         "message": store.info("message"),
+        "trust": sorted(trust_by_camera(store).items(), key=lambda each: each[1].score)[:_MOST_CAMERAS],
         "cameras": {camera["camera"]: camera for camera in cameras.to_dicts()},
         "file_count": len(files),
         "files": listed.to_dicts(),

@@ -1,6 +1,7 @@
 """Filling a model's memory with a fair sample of all that it has learned from, and reading it back."""
 
 from dataclasses import fields
+from typing import Any
 
 import cv2
 import numpy as np
@@ -62,9 +63,11 @@ def _jpeg(planes: np.ndarray, quality: int) -> np.ndarray:
 
 
 def _unpacked(frame: bytes, size: tuple[int, int]) -> Snapshot:
-    values = {name: array.copy() if array.ndim else array.item() for name, array in load(frame).items()}
+    values: dict[str, Any] = {name: a.copy() if a.ndim else a.item() for name, a in load(frame).items()}
     for name, planes in {"planes": (3,), "expected": (3,), "blobs.labels": ()}.items():
-        values[name] = cv2.imdecode(values[name], cv2.IMREAD_UNCHANGED).reshape(*planes, *size[::-1])
+        values[name] = np.asarray(cv2.imdecode(values[name], cv2.IMREAD_UNCHANGED)).reshape(
+            *planes, *size[::-1]
+        )
     values["planes"] = (values["expected"] + 2.0 * values["planes"] - 256).clip(0, 255).astype(np.uint8)
     blobs = Blobs(**{field.name: values.pop(f"blobs.{field.name}") for field in fields(Blobs)})
     # Compiled code does not check its indices.

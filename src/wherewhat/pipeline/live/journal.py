@@ -1,10 +1,12 @@
 """A stream's entry in a results folder, which grows while the stream goes on."""
 
 import math
+from collections import Counter, deque
 from datetime import datetime
 from pathlib import Path
 
 from wherewhat.boxes import Boxes
+from wherewhat.detection.agreement import track_agreement
 from wherewhat.formats import append_boxes
 from wherewhat.motion import Scenery
 from wherewhat.pipeline.clock import seconds_between
@@ -12,6 +14,7 @@ from wherewhat.pipeline.incident_log import IncidentLog
 from wherewhat.pipeline.live.following import Part
 from wherewhat.pipeline.live.labelling import Labeller
 from wherewhat.pipeline.scanning import Findings
+from wherewhat.report import agreement_key
 from wherewhat.store import StoreWriter, open_store
 from wherewhat.video import Frame, StreamReading
 
@@ -29,6 +32,7 @@ class Journal:
     labeller : gives new tracks their labels and groups.
     findings : takes the scene's pictures and changes until they are saved.
     settled : the time before which no further track can start.
+    agreement : the tallies by which the results are judged, up to that time.
     """
 
     def __init__(
@@ -42,6 +46,7 @@ class Journal:
         self._saved_at, self._next_frame = -math.inf, 0
         self._incidents: IncidentLog | None = None
         self.settled = -math.inf
+        self.agreement, self._unsettled = Counter[str](), deque[tuple[float, dict[str, int]]]()
         with open_store(folder) as held:
             files, self.tracks = held.files(), held.last_track()
             same = files.filter(name=reading.name, width=reading.size[0], height=reading.size[1]).to_dicts()
@@ -56,6 +61,7 @@ class Journal:
         self._file, self.camera, self._seconds, self._frames = (
             row[key] for key in ("file", "camera", "seconds", "frames")
         )
+        self.agreement.update(self._store.written.info(agreement_key(self.camera)))
         passed = clock and row["clock"] and seconds_between(datetime.fromisoformat(row["clock"]), clock)
         self._reading.origin = end[0], max(passed or 0, end[1])
         pause = f"It was not watched from {end[1]:.1f} s to {self._reading.origin[1]:.1f} s."
@@ -65,6 +71,10 @@ class Journal:
         self._incidents = IncidentLog(self._store, scenery)
         self._incidents.begin(self._file, self._reading.size, 0, math.inf, runs_on=False)
 
+    def tally(self, seconds: float, agreement: dict[str, int]) -> None:
+        """A frame counts once its tracks are in, or its boxes would seem to be on none."""
+        self._unsettled.append((seconds, agreement))
+
     def add(self, frame: Frame | None, parts: list[Part]) -> None:
         """Account for a frame or a gap. Tracks are saved at once, and the rest soon."""
         for number, track in parts:
@@ -73,6 +83,7 @@ class Journal:
                 self.labeller.add(number, track)
             elif len(track.boxes):
                 self._store.extend_track(self._file, number, track.boxes)
+            self.agreement.update(track_agreement(track.boxes))
             if self._incidents:
                 self._incidents.meet(self._file, number, track.boxes)
             if self.labeller.shows(number):
@@ -101,6 +112,9 @@ class Journal:
         if self._incidents:
             self._incidents.see(self.findings.stills)
             self._incidents.write(file, math.inf if final else self.settled)
+        while self._unsettled and (final or self._unsettled[0][0] < self.settled):
+            self.agreement.update(self._unsettled.popleft()[1])
+        store.set_info(agreement_key(self.camera), self.agreement)
         status = reading.status if final and not self._notes else "partial"
         store.finish_file(file, status, self._seconds, self._frames, self._notes + reading.notes)
         self.labeller.group(final)
