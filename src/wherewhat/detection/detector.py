@@ -1,31 +1,29 @@
 """Detecting frame after frame with a learned model."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import expit, logit
 
 from wherewhat.boxes import Boxes, areas, touches_border
-from wherewhat.detection.candidates import find_candidates
+from wherewhat.detection.agreement import frame_agreement
+from wherewhat.detection.candidates import distinct
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.fusion import fuse
+from wherewhat.detection.recall import Recall
 from wherewhat.detection.scores import blob_evidence, probabilities
 from wherewhat.errors import UsageError
 from wherewhat.motion import Motion, Scenery, Segmenter, measure_traits
 from wherewhat.motion.cues import EDGE
-from wherewhat.tracking import LEAST_TRAVEL, SURE, Linker, describe, signs_of
+from wherewhat.tracking import SURE, Hindsight, describe, signs_of
 from wherewhat.video import Frame, planes_from_rgb
 
 if TYPE_CHECKING:
     from wherewhat.detection.model import Model
 
 LEAST_SCORE = 0.01
-OPTIMISM = 0.7
-"""Taken from all log odds: they were fitted on collages, which are cleaner than real frames."""
-UNPROVEN = 3.0
-"""Taken from the log odds of a blob that no template knows, once it has lingered without travelling."""
-LINGER_SECONDS = 1.0
 
 
 class Detector:
@@ -42,8 +40,8 @@ class Detector:
 
     def __init__(self, model: "Model", size: tuple[int, int], scenery: Scenery) -> None:
         self._model, self._size = model, size
-        self._segmenter, self._linker = Segmenter(scenery), Linker(scenery.size)
-        self._numbers = count()
+        self._segmenter, self._linker = Segmenter(scenery), Hindsight(scenery.size)
+        self._recall, self._numbers = Recall(model.finder), count()
         self._linked = np.zeros((0, 4), np.float32), np.zeros(0)
         self._held = np.zeros((0, 4), np.float32)
 
@@ -53,33 +51,57 @@ class Detector:
             raise UsageError(f"The picture is {rgb.dtype} {rgb.shape}. Give uint8 RGB (height, width, 3).")
         self._size = rgb.shape[1], rgb.shape[0]
         self._model.check_size(self._size, "The picture")
-        boxes = self.step(planes_from_rgb(rgb, self._model.scenery.size), seconds, next(self._numbers))
-        return boxes[boxes.confidence >= min_score]
+        number = next(self._numbers)
+        boxes = self.step(planes_from_rgb(rgb, self._model.scenery.size), seconds, number)
+        return self.best(boxes, number, seconds, min_score)
+
+    def best(self, boxes: Boxes, frame: int, seconds: float, min_score: float) -> Boxes:
+        """The last frame's `boxes`, and those of objects that are hidden for a moment, best first."""
+        xyxy, scores, identities = boxes.xyxy, boxes.confidence, boxes.tracker_id
+        if self._model.settings.fusion:
+            hidden, chances, owners = self._linker.hidden(self._held)
+            if len(hidden):
+                xyxy = np.concatenate([xyxy, self.motion.displayed(hidden, self._size)])
+                scores, identities = np.append(scores, chances), np.append(identities, owners)
+        rows = np.argsort(-scores, kind="stable")[: (scores >= min_score).sum()]
+        return Boxes(xyxy[rows], scores[rows], frame, seconds, identities[rows], rows < len(boxes))
 
     def swap(self, model: "Model") -> None:
         """Go on with a later generation of the model. The background and the tracks stay as they are."""
-        self._model, scenery = model, self._segmenter.scenery
+        self._model, self._recall, scenery = model, Recall(model.finder), self._segmenter.scenery
         scenery.contrast, scenery.thickness = model.scenery.contrast, model.scenery.thickness
 
     def see(self, frame: Frame) -> Boxes:
         """The boxes in a recording's next frame. A damaged one has none, and teaches nothing."""
         if frame.damaged:
             return Boxes()
+        if self._segmenter.is_unchanged(frame):
+            self.motion = replace(self.motion, change=None)
+            return self._link(frame.seconds, frame.index)
         return self.step(frame.planes(self._model.scenery.size), frame.seconds, frame.index)
 
     def step(self, planes: np.ndarray, seconds: float, frame: int) -> Boxes:
         """Displayed boxes from a frame's working `planes`. Those on a track carry its identity."""
         self.motion = motion = self._segmenter.segment(planes, seconds, self._held)
-        xyxy, scores, support = self._find(motion)
+        xyxy, scores, support = self._find(motion, seconds)
         order = np.argsort(-scores, kind="stable")[: (scores >= LEAST_SCORE).sum()]
-        xyxy, scores, support = xyxy[order], scores[order], support[order]
-        looks = describe(motion.planes, motion.mask, xyxy)
-        identities = self._linker.link(xyxy, scores, looks, seconds)
+        self._found = xyxy[order], scores[order], support[order]
+        self.looks = describe(motion.planes, motion.mask, self._found[0])
+        return self._link(seconds, frame)
+
+    def _link(self, seconds: float, frame: int) -> Boxes:
+        xyxy, scores, support = self._found
+        identities = self._linker.link(xyxy, scores, self.looks, seconds)
         if self._model.settings.fusion:
-            scores = _with_history(scores, support, *self._linker.history)
-        self._held, self.looks = xyxy[scores >= SURE], looks
+            xyxy, scores = self._linker.revised(xyxy, scores, support)
+        self._held = xyxy[scores >= SURE]
         self._linked = xyxy[identities > 0], support[identities > 0]
-        return Boxes(motion.displayed(xyxy, self._size), scores, frame, seconds, identities)
+        self._held_support = support[scores >= SURE]
+        return Boxes(self.motion.displayed(xyxy, self._size), scores, frame, seconds, identities)
+
+    def agreement(self) -> dict[str, int]:
+        """How far motion and the finder agreed in the last frame."""
+        return frame_agreement(self.motion, self._held, self._held_support)
 
     def signs(self) -> np.ndarray:
         """What tells an object from a nuisance, for each of the last frame's boxes that has an identity."""
@@ -94,22 +116,14 @@ class Detector:
         newcomers = len(xyxy) - np.count_nonzero(self._linker.history[0])
         return signs_of(traits, support, size, int(newcomers), model.scenery.habits)
 
-    def _find(self, motion: Motion) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _find(self, motion: Motion, seconds: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         model, scenery, blobs = self._model, self._segmenter.scenery, motion.blobs
         if not len(blobs) and not model.settings.search_everywhere:
             return blobs.xyxy, np.zeros(0), np.zeros(0)
-        picture = evidence_picture(motion.planes, motion.expected, motion.mask, scenery.contrast)
-        found = find_candidates(model.finder, picture, blobs.xyxy)
+        picture = partial(evidence_picture, motion.planes, motion.expected, motion.mask, scenery.contrast)
+        found = distinct(model.finder, self._recall.propose(picture, blobs.xyxy, seconds), motion.mask)
         chance = probabilities(found.evidence, model.candidate_weights)
         if not model.settings.fusion:
             return found.xyxy, chance, chance
         blob_chance = probabilities(blob_evidence(blobs, model.finder, scenery), model.blob_weights)
         return fuse(found, chance, blobs, blob_chance)
-
-
-def _with_history(
-    scores: np.ndarray, support: np.ndarray, age: np.ndarray, travelled: np.ndarray
-) -> np.ndarray:
-    """Scores once each box's track is known. `support` is how sure a template was of the box."""
-    idle = np.minimum(age / LINGER_SECONDS, 1) * np.maximum(1 - travelled / LEAST_TRAVEL, 0)
-    return expit(logit(scores) - OPTIMISM - UNPROVEN * (1 - support) * idle)

@@ -77,10 +77,13 @@ class Model:
             for frame in frames:
                 boxes = detector.see(frame)
                 if frame.index >= unit.start:
-                    best = np.argsort(-boxes.confidence, kind="stable")[
-                        : (boxes.confidence >= min_score).sum()
-                    ]
-                    yield Boxes(boxes.xyxy[best], boxes.confidence[best], frame.index, frame.seconds)
+                    best = (
+                        boxes
+                        if frame.damaged
+                        else detector.best(boxes, frame.index, frame.seconds, min_score)
+                    )
+                    best.tracker_id.fill(-1)  # They would start again in every unit.
+                    yield best
 
         return reading, found()
 

@@ -16,6 +16,7 @@ class Settings:
     ----------
     method : "latent-svm" or "network".
     steps : how many batches the network is trained on.
+    label_rounds : the most times that a rough model's tracks correct the labels of motion.
     components : how many shapes to learn, or None to read that from the aspect-ratio histogram.
     latent_rounds : rounds of CCCP after the first fit; 0 leaves every variable where motion put it.
     mining_rounds : searches for hard negatives in each round.
@@ -34,6 +35,7 @@ class Settings:
 
     method: str = "latent-svm"
     steps: int = 2500
+    label_rounds: int = 2
     components: int | None = None
     latent_rounds: int = 2
     mining_rounds: int = 2
@@ -53,7 +55,7 @@ class Settings:
         if self.method not in METHODS:
             raise UsageError(f"method is {self.method!r}. Give {' or '.join(METHODS)}.")
         whole = {"latent_rounds": (0, 50), "mining_rounds": (1, 50), "levels_per_octave": (1, 20)}
-        whole |= {"steps": (10, 100_000), "block": (1, 8), "seed": (0, 2**63)} | (
+        whole |= {"steps": (10, 100_000), "label_rounds": (0, 10), "block": (1, 8), "seed": (0, 2**63)} | (
             {} if self.components is None else {"components": (1, 12)}
         )
         real = {"overlap": (0.05, 1.0), "cost": (1e-6, 100.0)}
@@ -68,4 +70,4 @@ class Settings:
         """HOG alone, searched everywhere, with none of our additions."""
         additions = ("motion_features", "collages", "size_prior", "box_regression", "fusion")
         plain = cls(overlap=0.75, cost=0.002, levels_per_octave=10, block=3, search_everywhere=True)
-        return replace(plain, **dict.fromkeys(additions, False))
+        return replace(plain, label_rounds=0, **dict.fromkeys(additions, False))

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from wherewhat.boxes import Boxes
 from wherewhat.classes import Classifier
 from wherewhat.detection import Model, Settings
+from wherewhat.detection.learning import learn_model
 from wherewhat.errors import NothingMovesError, UsageError
 from wherewhat.formats.label_files import read_labels
 from wherewhat.formats.sheets import LabelError, Sheet
@@ -22,6 +24,7 @@ from wherewhat.pipeline.labelled_classes import classifier_of
 from wherewhat.pipeline.labelling import camera_classes
 from wherewhat.pipeline.names_file import applied_names
 from wherewhat.pipeline.outputs import check_output
+from wherewhat.pipeline.relearning import improved
 from wherewhat.pipeline.sampling import STRETCH_SECONDS, gather_snapshots, slow_snapshots
 from wherewhat.pipeline.surveying import survey_samples
 from wherewhat.pipeline.workers import Workers
@@ -139,6 +142,15 @@ def learn_camera(
     if guides and not snapshots:
         raise LabelError(
             f"{name}: no object to learn from lies in its selected frames. Check the labels and --frames."
+        )
+    if snapshots and not guides and not earlier:
+        snapshots = improved(
+            snapshots,
+            settings,
+            lambda given, rough: learn_model(
+                given, scenery, entries[0].size, rough, workers.threads, progress
+            ),
+            partial(gather_snapshots, entries, scenery, None, workers, progress),
         )
     if not snapshots and sum(entry.seconds for entry in entries) > STRETCH_SECONDS:
         snapshots = slow_snapshots(samples, scenery)

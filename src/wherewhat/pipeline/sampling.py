@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wherewhat.boxes import rows_within
-from wherewhat.detection.learning import Snapshot, watch
+from wherewhat.detection import Model
+from wherewhat.detection.learning import Snapshot, Teacher, watch
 from wherewhat.errors import WorkerError
 from wherewhat.motion import Scenery, Unit, equal_parts
 from wherewhat.pipeline.catalogue import Entry
@@ -34,14 +35,22 @@ class _Stretch(NamedTuple):
 
 
 def gather_snapshots(
-    entries: list[Entry], scenery: Scenery, guides: Guides | None, workers: Workers, progress: Progress
+    entries: list[Entry],
+    scenery: Scenery,
+    guides: Guides | None,
+    workers: Workers,
+    progress: Progress,
+    taught_by: Model | None = None,
 ) -> list[Snapshot]:
     """Labelled frames from stretches all over the recordings. The labels are motion's unless given.
 
     With `guides`, some of the frames may have no label and show only what is not an object.
+    The tracks of a model that they are `taught_by` correct the labels of motion.
     """
     stretches = _stretches(entries, guides)
-    each = partial(_watch_stretch, scenery, round(1.5 * SNAPSHOTS / np.clip(len(stretches), 1, STRETCHES)))
+    each = partial(
+        _watch_stretch, scenery, taught_by, round(1.5 * SNAPSHOTS / np.clip(len(stretches), 1, STRETCHES))
+    )
     watched = workers.threads(partial(or_fault, each), stretches, _WATCHING_THREADS)
     snapshots: list[Snapshot] = []
     bare: list[Snapshot] = []
@@ -104,7 +113,7 @@ def slow_snapshots(samples: np.ndarray, scenery: Scenery) -> list[Snapshot]:
     return [snapshot for snapshot in found if len(snapshot.labels)]
 
 
-def _watch_stretch(scenery: Scenery, most: int, stretch: _Stretch) -> list[Snapshot]:
+def _watch_stretch(scenery: Scenery, model: Model | None, most: int, stretch: _Stretch) -> list[Snapshot]:
     entry, span, guide = stretch
     unit = Unit(entry.source.open().part(span.start, span.stop), span.start, span.stop)
     local, _, frames = unit.open(scenery, look_ahead=True)
@@ -120,7 +129,10 @@ def _watch_stretch(scenery: Scenery, most: int, stretch: _Stretch) -> list[Snaps
         kept = {number for number in span if number % every == 0}
     wanted = (f for f in frames if not f.damaged and (f.index % step == 0 or f.index in kept))
     snapshots = watch(
-        ((f.index, f.seconds, f.planes(scenery.size)) for f in wanted), local, kept.__contains__
+        ((f.index, f.seconds, f.planes(scenery.size)) for f in wanted),
+        local,
+        kept.__contains__,
+        model and Teacher(model, local),
     )
     if guide:
         guide.apply(snapshots, entry.size)

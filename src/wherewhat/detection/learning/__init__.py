@@ -2,5 +2,6 @@
 
 from wherewhat.detection.learning.examples import Snapshot, watch
 from wherewhat.detection.learning.recipe import learn_model
+from wherewhat.detection.learning.relabelling import Teacher
 
-__all__ = ["Snapshot", "learn_model", "watch"]
+__all__ = ["Snapshot", "Teacher", "learn_model", "watch"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -18,6 +19,9 @@ from wherewhat.boxes import (
 )
 from wherewhat.motion import Blobs, Scenery, Segmenter
 from wherewhat.tracking import Linker, describe, has_travelled, pace
+
+if TYPE_CHECKING:
+    from wherewhat.detection.learning.relabelling import Teacher
 
 NOISE, DOUBTFUL, OBJECT, WHOLE = range(4)
 """A blob's standing: it flickered; it lasted but went nowhere; it travelled; it also kept its shape."""
@@ -46,6 +50,7 @@ class Snapshot:
     rejected : (k, 4) things that move and that the user does not want found: the best negatives.
     unsure : (j, 4) regions that the user's labels say to ignore, or in which an object is hidden.
     complete : whether every object has a label or is `unsure`. If not, any blob may be one.
+    inferred : (i, 4) objects that only tracks tell of, since they touch others or are partly hidden.
     paces : (n,) how fast each blob's track goes, if it is an object's.
     """
 
@@ -58,6 +63,7 @@ class Snapshot:
     rejected: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
     unsure: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
     complete: bool = False
+    inferred: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float32))
     paces: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     @property
@@ -99,9 +105,10 @@ def watch(
     frames: Iterable[tuple[int, float, np.ndarray]],
     scenery: Scenery,
     keep: Callable[[int], bool] = lambda _: True,
+    teacher: "Teacher | None" = None,
 ) -> list[Snapshot]:
     """Follow the blobs through (number, seconds, planes), and label the frames to `keep` by their fate."""
-    segmenter, linker = Segmenter(scenery), Linker()
+    segmenter, linker = teacher or Segmenter(scenery), Linker()
     snapshots: dict[int, Snapshot] = {}
     sightings, traits = [], []
     for place, (number, seconds, planes) in enumerate(frames):
@@ -124,6 +131,8 @@ def watch(
     for place, snapshot in snapshots.items():
         snapshot.standing, snapshot.paces = standing[seen.frame == place], paces[seen.frame == place]
         snapshot.labels = snapshot.blobs.xyxy[snapshot.standing == WHOLE]
+    if teacher:
+        teacher.correct(snapshots)
     return list(snapshots.values())
 
 

@@ -78,5 +78,15 @@ def real_lesson(snapshot: Snapshot, scenery: Scenery, components: list[Component
         unknown = np.concatenate([labels[~usable | cut], snapshot.unsure])
     else:
         unlabelled = overlaps(blobs, labels[usable & ~cut]).max(1, initial=0) < 0.7
-        unknown = np.concatenate([blobs[unlabelled & ~snapshot.rejected_blobs], labels[~taken]])
-    return Lesson(picture, blobs, labels[usable | cut], unknown)
+        unlabelled &= ~snapshot.rejected_blobs & ~_explained(snapshot)
+        unknown = np.concatenate([blobs[unlabelled], labels[~taken], snapshot.unsure])
+    labels = np.concatenate([labels[usable | cut], snapshot.inferred[:MOST_LABELS]])
+    return Lesson(picture, blobs, labels, unknown)
+
+
+def _explained(snapshot: Snapshot) -> np.ndarray:
+    """Which blobs hold little but the objects that tracks have found in them."""
+    numbers = snapshot.blobs.labels.copy()
+    for left, top, right, bottom in np.maximum(snapshot.inferred[:MOST_LABELS], 0).round().astype(int):
+        numbers[top:bottom, left:right] = 0
+    return np.bincount(numbers.ravel(), minlength=len(snapshot.blobs) + 1)[1:] < 0.1 * snapshot.blobs.area
