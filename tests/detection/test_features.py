@@ -67,7 +67,7 @@ def test_each_octave_is_the_mean_of_four_pixels(shape):
 def test_resampling_is_bilinear_from_the_fitting_octave(step, octave, corner):
     pictures = octaves(random_picture())
     plain = plain_samples(pictures[octave], *corner, step, 9, 12, 2**octave)
-    np.testing.assert_allclose(hog._resample(pictures, *corner, step, 9, 12, True), plain, atol=0.01)
+    np.testing.assert_allclose(hog._resample(pictures, *corner, step, 9, 12), plain, atol=0.01)
 
 
 def test_directions_are_close_to_the_arctangent():
