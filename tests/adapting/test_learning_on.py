@@ -43,6 +43,12 @@ def test_old_and_new_are_learned_together_at_the_models_resolution(shell, networ
     assert new.size == network.size and new.memory.generations == 2
 
 
+def test_the_night_does_not_replace_the_scenery_of_the_day(street_model, street_video, taught, tmp_path):
+    night = clip(tmp_path / "night.mp4", pictures_of(street_video)[:40] // 3)
+    wherewhat.learn(night, start_from=street_model)
+    assert taught[-1][1] is street_model.scenery
+
+
 def test_names_are_kept_and_what_was_rejected_is_not_learned_again(
     street_model, street_scene, street_video, taught
 ):

@@ -19,6 +19,8 @@ from wherewhat.progress import Progress
 from wherewhat.tracking.fragments import THUMBNAIL_MARGIN
 from wherewhat.video import jpeg, rgb_from_planes
 
+_MUCH_DIMMER = 0.6
+
 
 def adaptable(model: Model | str | Path) -> Model:
     """The model, loaded if need be. Raises `UsageError` if learning on from it would make it forget."""
@@ -65,6 +67,9 @@ def with_names(model: Model, given: Classifier | None) -> Model:
 def _blended(scenery: Scenery, earlier: Model) -> Scenery:
     """The scene as it looks now, with thresholds that suit the objects of all generations."""
     old, share = earlier.scenery, 1 / (earlier.memory.generations + 1)
+    # The scan can dim a clear picture to fit the night, but cannot get the day back from a dim one.
+    if scenery.picture[0].std() < _MUCH_DIMMER * old.picture[0].std():
+        return old
     return replace(
         scenery,
         contrast=old.contrast * (scenery.contrast / old.contrast) ** share,

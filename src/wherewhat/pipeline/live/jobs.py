@@ -13,6 +13,7 @@ from wherewhat.detection import MIN_SCORE, Detector, Model, Settings, load_model
 from wherewhat.errors import NothingMovesError, UsageError
 from wherewhat.formats import append_boxes, write_boxes
 from wherewhat.motion import SURVEY_FRAMES, Motion, Scenery, Segmenter, survey
+from wherewhat.pipeline.adapting import adaptable
 from wherewhat.pipeline.catalogue import FileResult
 from wherewhat.pipeline.jobs import checked_ending
 from wherewhat.pipeline.learning import warn_of_fault
@@ -89,6 +90,7 @@ def find_motion(
 def learn(
     videos: Stream,
     output: str | Path | None = None,
+    start_from: Model | str | Path | None = None,
     frames: slice | None = None,
     fps: float | None = None,
     settings: Settings | None = None,
@@ -97,13 +99,16 @@ def learn(
     on_fault: Callable[[FileResult], None] = warn_of_fault,
 ) -> Model:
     if output:
-        check_output(output, [])
+        check_output(output, [start_from] if isinstance(start_from, str | Path) else [])
+    earlier = adaptable(start_from) if start_from else None
     with videos.read(frames, fps, progress, LEARN_SECONDS) as reading, spool_for(reading) as spool:
+        if earlier:
+            earlier.check_size(reading.size, reading.name)
         for frame in reading:
             spool.push(frame)
         if reading.status != "complete":
             on_fault(result_of(reading))
-        study = model_study(reading.size, settings, jobs, progress)
+        study = model_study(reading.size, settings, jobs, progress, earlier)
         model = study(spool.folder, spool.pictures, spool.mean_fps()) if spool.pictures else None
     if model is None:
         raise NothingMovesError(

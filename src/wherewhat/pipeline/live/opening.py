@@ -29,7 +29,11 @@ def spool_for(reading: StreamReading, within: Path | None = None) -> Iterator[Sp
 
 
 def model_study(
-    size: tuple[int, int], settings: Settings | None, jobs: int | None, progress: Progress
+    size: tuple[int, int],
+    settings: Settings | None,
+    jobs: int | None,
+    progress: Progress,
+    earlier: Model | None = None,
 ) -> Study[Model]:
     """Learning the model of a stream that is displayed at `size`."""
 
@@ -41,7 +45,13 @@ def model_study(
 
         try:
             model = learn(
-                folder, frames=slice(pictures), fps=fps, settings=settings, jobs=jobs, progress=step
+                folder,
+                start_from=earlier,
+                frames=slice(pictures),
+                fps=fps,
+                settings=settings,
+                jobs=jobs,
+                progress=step,
             )
         except NothingMovesError:
             return None
