@@ -99,3 +99,10 @@ def street_model_file(street_model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "street.model"
     street_model.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def street_network_file(street_video, tmp_path_factory):
+    path = tmp_path_factory.mktemp("network") / "street.model"
+    wherewhat.learn(street_video, path, settings=wherewhat.Settings("network", steps=400, label_rounds=0))
+    return path

@@ -15,7 +15,7 @@ class Settings:
     Attributes
     ----------
     method : "latent-svm" or "network".
-    steps : how many batches the network is trained on.
+    steps : how many batches the network is trained on, or None for more the more labels there are.
     label_rounds : the most times that a rough model's tracks correct the labels of motion.
     components : how many shapes to learn, or None to read that from the aspect-ratio histogram.
     latent_rounds : rounds of CCCP after the first fit; 0 leaves every variable where motion put it.
@@ -34,7 +34,7 @@ class Settings:
     """
 
     method: str = "latent-svm"
-    steps: int = 2500
+    steps: int | None = None
     label_rounds: int = 2
     components: int | None = None
     latent_rounds: int = 2
@@ -55,9 +55,9 @@ class Settings:
         if self.method not in METHODS:
             raise UsageError(f"method is {self.method!r}. Give {' or '.join(METHODS)}.")
         whole = {"latent_rounds": (0, 50), "mining_rounds": (1, 50), "levels_per_octave": (1, 20)}
-        whole |= {"steps": (10, 100_000), "label_rounds": (0, 10), "block": (1, 8), "seed": (0, 2**63)} | (
-            {} if self.components is None else {"components": (1, 12)}
-        )
+        whole |= {"label_rounds": (0, 10), "block": (1, 8), "seed": (0, 2**63)}
+        optional = {"components": (1, 12), "steps": (10, 20_000)}
+        whole |= {name: limits for name, limits in optional.items() if getattr(self, name) is not None}
         real = {"overlap": (0.05, 1.0), "cost": (1e-6, 100.0)}
         for kind, word, limits in ((Integral, "whole number", whole), (Real, "number", real)):
             for name, (least, most) in limits.items():

@@ -1,5 +1,6 @@
 """Fitting the network's weights, in JAX. Nothing else imports it."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,9 @@ import optax
 
 from wherewhat.detection.learning.patches import COUNTS, HEAT
 from wherewhat.detection.network.layers import LAYERS, forward
+
+# JAX reads this when it first computes. With more threads its sums would depend on the number of cores.
+os.environ.setdefault("PJRT_NPROC", "1")
 
 BATCH = 16
 RATE = 0.008
@@ -80,6 +84,7 @@ def first_weights(random: np.random.Generator) -> list[np.ndarray]:
     return [each.astype(np.float32) for each in weights]
 
 
+@jax.default_device("cpu")
 def descend(
     start: list[np.ndarray],
     pictures: np.ndarray,

@@ -31,14 +31,14 @@ def patches(
     packed = np.zeros((len(lesson.picture), count * PATCH, PATCH), np.float32)
     fill_windows(lesson.picture, windows, packed)
     targets = [
-        _target(*((boxes - np.tile(corner, 2)) / step for boxes in (lesson.labels, lesson.unknown)))
+        cell_targets(*((boxes - np.tile(corner, 2)) / step for boxes in (lesson.labels, lesson.unknown)))
         for corner, step in zip(corners, steps, strict=True)
     ]
     pictures = packed.transpose(1, 2, 0).reshape(count, PATCH, PATCH, -1)
     return pictures.round().astype(np.uint8), np.array(targets, np.float16)
 
 
-def _target(labels: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+def cell_targets(labels: np.ndarray, unknown: np.ndarray) -> np.ndarray:
     target = np.zeros((len(_CELLS), len(_CELLS), 6))
     target[..., COUNTS] = 1
     for left, top, right, bottom in unknown:

@@ -8,7 +8,11 @@ import numpy as np
 
 from wherewhat.detection.component import Component
 from wherewhat.detection.finder import Finder
-from wherewhat.detection.learning.calibration import fit_blob_weights, fit_candidate_weights
+from wherewhat.detection.learning.calibration import (
+    CANDIDATE_WEIGHTS,
+    fit_blob_weights,
+    fit_candidate_weights,
+)
 from wherewhat.detection.learning.collages import collage, cut_out
 from wherewhat.detection.learning.crops import example_crops
 from wherewhat.detection.learning.examples import Snapshot, telling_labels
@@ -52,13 +56,10 @@ def learn_model(
     lessons, make_collage = _material(components, snapshots, scenery, settings)
     layers: list[np.ndarray] = []
     if settings.method == "network":
-        held_out = lessons[HELD_OUT - 1 :: HELD_OUT] + [
-            make_collage(random) for _ in range(COLLAGES // HELD_OUT)
-        ]
-        del lessons[HELD_OUT - 1 :: HELD_OUT]
         pupil = Network(components, settings, start or [])
         layers = teach(pupil, lessons, make_collage, random, mapper, progress)
         finder: Finder = Network(components, settings, layers)
+        candidate_weights = CANDIDATE_WEIGHTS  # Its own odds. A fit on collages only makes it too sure.
         matches = matching_component(np.concatenate([lesson.labels for lesson in lessons]), components)
         counts = np.bincount(matches + 1, minlength=len(components) + 1)[1:].tolist()
     else:
@@ -69,10 +70,8 @@ def learn_model(
         if settings.box_regression:
             fit_regression(Templates(components, settings), lessons, mapper)
         finder = Templates(components, settings)
-    weights = (
-        fit_candidate_weights(finder, held_out, mapper),
-        fit_blob_weights(snapshots, finder, scenery, mapper),
-    )
+        candidate_weights = fit_candidate_weights(finder, held_out, mapper)
+    weights = candidate_weights, fit_blob_weights(snapshots, finder, scenery, mapper)
     scenery = replace(scenery, habits=usual_habits(snapshots, scenery))
     return Model(
         size, scenery, components, *weights, settings, example_crops(snapshots, components), counts, layers

@@ -11,8 +11,9 @@ from wherewhat.detection.learning.training import Mapper
 from wherewhat.detection.network.running import Network
 from wherewhat.progress import Progress
 
-COLLAGES_PER_STEP = 0.4
-PATCHES_PER_COLLAGE = 10
+STEPS, STEPS_PER_LABEL = (700, 2400), 3
+COLLAGES_PER_STEP = 0.3
+PATCHES_PER_COLLAGE = 12
 REAL_SHARE = 0.3
 FOLLOWING_RATE = 0.5
 """Of the learning rate, for a network that already knows the scene."""
@@ -29,7 +30,8 @@ def teach(
     """New weights for `network`, from its own if it has any."""
     from wherewhat.detection.learning.descent import descend, first_weights  # JAX takes a second to load.
 
-    steps = network.settings.steps
+    labels = sum(len(lesson.labels) for lesson in lessons)
+    steps = network.settings.steps or int(np.clip(STEPS_PER_LABEL * labels, *STEPS))
     collages = round(COLLAGES_PER_STEP * steps)
     of_each_real = -(-round(REAL_SHARE * collages * PATCHES_PER_COLLAGE) // len(lessons))
 
