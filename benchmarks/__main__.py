@@ -8,6 +8,8 @@ from pathlib import Path
 
 NAMES = [
     "accuracy",
+    "robustness",
+    "moving_camera",
     "tracking",
     "long_day",
     "counting",

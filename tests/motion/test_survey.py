@@ -4,7 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from motion.stage import HEIGHT, WIDTH, elsewhere, filmed, ground, lit, painted, passer, surveyed
+from motion.stage import (
+    HEIGHT,
+    WIDTH,
+    elsewhere,
+    filmed,
+    frames_without_just_the_passer,
+    ground,
+    lit,
+    painted,
+    passer,
+    segmented,
+    surveyed,
+)
 
 from wherewhat.motion import FITTING_SHARE, misfit, survey, working_size
 from wherewhat.motion.scenery import WORKING_PIXELS
@@ -79,3 +91,22 @@ def test_the_working_size_is_bounded_and_keeps_the_shape(width, height):
     across, down = working_size(width, height)
     assert min(width * height, WORKING_PIXELS / 5) <= across * down <= WORKING_PIXELS
     assert across / down == pytest.approx(width / height, rel=0.05)
+
+
+def test_the_ground_is_found_though_the_encoder_repeats_one_frame_for_most_of_the_time():
+    frames = filmed(painted(ground(), passer(9 * index, top=50)) for index in range(14))
+    assert worst_error(survey(frames[[*range(7), *[7] * 50, *range(8, 14)]])) < 8
+
+
+def test_a_stop_is_undone_where_traffic_never_leaves_the_ground_bare_twice_running():
+    colours = np.c_[np.random.default_rng(0).uniform(10, 90, 16), np.full((16, 2), 128)]
+    busy = [painted(ground(), *[STANDING] * (index % 2), colour=colours[index]) for index in range(15)]
+    assert worst_error(survey(filmed([*busy, *[painted(ground(), STANDING, colour=(220, 90, 90))] * 40]))) < 8
+
+
+def test_only_grainy_video_is_smoothed_and_its_faint_objects_are_then_whole():
+    clean = filmed(painted(ground(), passer(index), colour=(70, 116, 136)) for index in range(60))
+    grain = np.random.default_rng(0).normal(0, 6, clean.shape)
+    dark = np.uint8(np.clip([lit(np.float32(planes), 0.35) for planes in clean] + grain, 0, 255))
+    assert surveyed(dark).blur > surveyed(clean).blur == 0
+    assert len(frames_without_just_the_passer(segmented(dark))) <= 0.1 * len(dark)

@@ -1,6 +1,7 @@
 """From classified pixels to regions, and the test that tells a region from a ghost."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ HALO = 0.4
 """An outer pixel that differs less than this share of the strongest one near it is only blur."""
 THIN = 7.0
 """Objects thinner than this, in working pixels, would not survive the removal of specks."""
-LIGHT_REACH, SHADE_REACH = 0.15, 0.4
+LIGHT_REACH, SHADE_REACH, GRAINY_REACH = 0.15, 0.4, 0.55
 """What could be light or shade is part of an object where it fills a gap this wide, in thicknesses."""
 
 
@@ -73,6 +74,7 @@ def at_least(values: np.ndarray, least: int) -> np.ndarray:
     return cv2.compare(values, least, cv2.CMP_GE)  # type: ignore[call-overload]
 
 
+@lru_cache
 def square(side: float) -> np.ndarray:
     """A structuring element of the odd size nearest to `side`, at least 3."""
     return np.ones((max(int(side) | 1, 3),) * 2, np.uint8)
@@ -84,8 +86,11 @@ def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
     if scenery.shadow < 1:
         # A hard shadow has an edge around it but none inside; a shadow-coloured object has both.
         doubtful, reach = at_least(classes, SHADE), SHADE_REACH
-        mask |= at_least(classes, SHADE_EDGE) & cv2.erode(doubtful, square(5))
+        rim = square(min(scenery.thickness / 4.5, 7 if scenery.blur else 5))
+        mask |= at_least(classes, SHADE_EDGE) & cv2.erode(doubtful, rim)
         mask = cv2.medianBlur(mask, 3)
+        if scenery.blur:  # Grain hides an object's fainter parts, so its gaps need not have changed.
+            doubtful, reach = cv2.dilate(at_least(classes, SEAM), square(7)), GRAINY_REACH
     else:
         doubtful, reach = at_least(classes, LIGHT), LIGHT_REACH
         mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & at_least(classes, SEAM)

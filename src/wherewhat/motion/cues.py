@@ -23,6 +23,8 @@ CONTRAST_SHARES = np.array([0.17, 0.17, 0.11, 0.22], np.float32)
 """...and no lower than this share of a typical object's contrast..."""
 LEAST_LEVELS = np.array([3.0, 3.0, 6.0, 3.0], np.float32)
 """...or than this many grey levels, which compression alone can cause."""
+WHEN_SMOOTHED = np.array([0.9, 1.0, 0.7, 0.55], np.float32)
+"""On grainy video a threshold is this share of that. Smoothing flattens edges, and outliers too."""
 MOST_SHARES = np.array([2.0, 0.55, 0.3, 2.0], np.float32)
 """However restless a pixel, a cue fires at this share of the contrast. Otherwise a place that is
 always busy would pass for a noisy one, and go blind."""
@@ -85,7 +87,13 @@ def _measure(planes: np.ndarray, expected: np.ndarray, cues: np.ndarray) -> None
 
 def thresholds(scenery: Scenery, exposure: float = 1.0) -> np.ndarray:
     """The least value, (4,), at which each cue can fire."""
-    return np.maximum(CONTRAST_SHARES * np.float32(scenery.contrast * min(exposure, 1.0)), LEAST_LEVELS)
+    least = np.maximum(CONTRAST_SHARES * np.float32(scenery.contrast * min(exposure, 1.0)), LEAST_LEVELS)
+    return least * WHEN_SMOOTHED if scenery.blur else least
+
+
+def deviations(scenery: Scenery) -> np.ndarray:
+    """How many times above its noise, (4,), each cue fires."""
+    return DEVIATIONS * WHEN_SMOOTHED if scenery.blur else DEVIATIONS
 
 
 def classify(
@@ -102,7 +110,7 @@ def classify(
     floors = thresholds(scenery, exposure) ** 2
     ceilings = (MOST_SHARES * np.float32(max(scenery.contrast, LEAST_CONTRAST))) ** 2
     flat = cues.reshape(4, -1), scenery.noise.reshape(4, -1), expected[0].ravel()
-    _classify(*flat, DEVIATIONS**2 * unrest, floors, ceilings, ratios, classes.ravel())
+    _classify(*flat, deviations(scenery) ** 2 * unrest, floors, ceilings, ratios, classes.ravel())
     return classes
 
 

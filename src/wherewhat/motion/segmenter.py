@@ -21,7 +21,7 @@ from wherewhat.motion.camera import Camera, move_points
 from wherewhat.motion.captions import within_captions
 from wherewhat.motion.changes import ChangeLog
 from wherewhat.motion.cues import NOISE_CLIP
-from wherewhat.motion.light import fit_light, light_error, relight
+from wherewhat.motion.light import fit_light, light_error, relight, rounded
 from wherewhat.motion.mosaic import Mosaic
 from wherewhat.motion.scenery import Scenery
 from wherewhat.video import Frame
@@ -80,6 +80,7 @@ class Motion:
 
 def misfit(planes: np.ndarray, scenery: Scenery) -> float:
     """The share of a frame that looks like objects against this scenery."""
+    planes = scenery.smoothed(planes)
     light = fit_light(planes, scenery.picture, np.zeros(planes.shape[1:], np.uint8))
     expected = relight(scenery.picture, light)
     classes = cue.classify(cue.measure_cues(planes, expected), expected, scenery, light[0, 0])
@@ -114,7 +115,7 @@ class Segmenter:
         self._camera = Camera(scenery.picture)
         self._expected = scenery.picture.copy()
         self._light: np.ndarray | None = None
-        self._light_error = np.zeros(3)
+        self._light_error, self._rounded = np.zeros(3), rounded(self._expected)
         self._mask = np.zeros(shape, np.uint8)
         self._still = np.zeros(shape, np.float32)
         self._earlier: np.ndarray | None = None
@@ -122,6 +123,7 @@ class Segmenter:
         self._frames_since = 0
         self._floors = cue.thresholds(scenery)
         self._last_frame: Frame | None = None
+        self._is_resting = False
         self._share: float | None = None
         self._upset_since: float | None = None
         self._most_share = TOTAL_SHARE
@@ -134,6 +136,7 @@ class Segmenter:
         The background is frozen inside the `held` boxes (n, 4), however long they stay.
         """
         scenery = self.scenery
+        planes = scenery.smoothed(planes)
         light, expected = self._follow_light(planes), self._expected
         if self._camera.is_astray(planes, expected):
             self._camera.locate(planes, expected)
@@ -154,7 +157,7 @@ class Segmenter:
             lit |= self._start_afresh(planes, seconds)
         found, blobs = len(blobs), blobs.keep(real)
         self._mask = covered if len(blobs) == found else blobs.mask()
-        self._frames_since += 1
+        self._frames_since, self._is_resting = self._frames_since + 1, not len(blobs)
         wait = UPDATE_SECONDS if self._frames_since >= UPDATE_FRAMES else LATEST_UPDATE_SECONDS
         if seconds - self._updated >= wait and not upset:
             self._update(planes, light, classes, covered, seconds, held)
@@ -164,12 +167,18 @@ class Segmenter:
     def is_unchanged(self, frame: Frame) -> bool:
         """Whether the last motion still holds for this frame. If not, it is taken to be segmented next."""
         last = self._last_frame
-        if last and frame.seconds - last.seconds < LATEST_UPDATE_SECONDS and self._upset_since is None:
+        if last and frame.seconds - last.seconds < LATEST_UPDATE_SECONDS and self._may_rest:
             luma, _, colour, _ = (UNCHANGED_SHARE * self._floors).tolist()
             if not frame.differs(last, self.scenery.size, luma, colour):
+                self._is_resting = True
                 return True
         self._last_frame = frame
         return False
+
+    @property
+    def _may_rest(self) -> bool:
+        """While things move, only the frame after each update is worth testing."""
+        return self._upset_since is None and (self._is_resting or not self._frames_since)
 
     def _follow_light(self, planes: np.ndarray) -> np.ndarray:
         """The light on the picture, with `_expected` brought up to date."""
@@ -178,12 +187,13 @@ class Segmenter:
             self._light = fit_light(planes, picture, self._mask)
             self._floors = cue.thresholds(self.scenery, self._light[0, 0])
             self._light_error = light_error(planes, relight(picture, self._light, expected))
+            self._rounded = rounded(expected)
         return self._light
 
     def _compare(self, planes: np.ndarray, exposure: float) -> tuple[np.ndarray, np.ndarray]:
         """What each pixel shows, and the mask of objects. Only the parts that stir are looked into."""
         scenery, expected = self.scenery, self._expected
-        mosaic = Mosaic(planes, expected, self._floors)
+        mosaic = Mosaic(planes, self._rounded, self._floors)
         if mosaic.is_empty:
             return np.zeros_like(self._mask), np.zeros_like(self._mask)
         unrest = cue.measure_unrest(planes[cue.SPARSE] - expected[cue.SPARSE], scenery.noise)
@@ -211,7 +221,7 @@ class Segmenter:
         ):
             return False
         scenery = self.scenery
-        if misfit(planes, self.surveyed) < min(FITTING_SHARE, self._most_share):
+        if misfit(planes, replace(self.surveyed, blur=0.0)) < min(FITTING_SHARE, self._most_share):
             scenery.picture[:] = self.surveyed.picture
         else:
             free = _paint(np.zeros_like(self._mask), self._held, 1) == 0

@@ -18,6 +18,11 @@ from wherewhat.motion.shadows import darkest_shadow
 SURVEY_FRAMES = 64
 _MODE_SHARE = 0.4
 _FEWEST_ALIKE = 7
+_ALIKE_LEVELS = 12
+"""While all stands still an encoder repeats its picture, and the samples before must not seem unlike it."""
+GRAINY = 0.04
+"""Frames are smoothed if their grain is more than this share of the typical object's contrast."""
+MOST_BLUR = 1.2
 
 
 def survey(samples: np.ndarray, like: Scenery | None = None, reference: np.ndarray | None = None) -> Scenery:
@@ -38,11 +43,23 @@ def survey(samples: np.ndarray, like: Scenery | None = None, reference: np.ndarr
         picture = _commonest(evened)
     scenery = Scenery(picture, _quiet_noise(evened, picture), captions=find_captions(samples[:, 0]))
     scenery = _measure_objects(evened, scenery)
+    scenery.blur = like.blur if like else _blur_needed(scenery)
+    if scenery.blur:
+        evened, picture = np.stack([scenery.smoothed(sample) for sample in evened]), scenery.smoothed(picture)
+        scenery = _measure_objects(
+            evened, replace(scenery, picture=picture, noise=_quiet_noise(evened, picture))
+        )
+    covered = scenery.picture[0].copy()
     _uncover(evened, scenery)
-    scenery.noise = _quiet_noise(evened, scenery.picture)
+    noise = _quiet_noise(evened, scenery.picture)
+    # Where something stood for most of the time, even the quieter samples show it and not noise.
+    uncovered = cv2.dilate((scenery.picture[0] != covered).view(np.uint8), square(3)) > 0
+    scenery.noise = np.where(uncovered, np.minimum(noise, 2 * np.median(noise, (1, 2), keepdims=True)), noise)
     for _ in range(2):
         scenery = _measure_objects(evened, _average_the_clear(evened, scenery))
-    scenery = _measure_objects(evened, replace(scenery, shadow=_measure_shadows(evened, scenery)))
+    unshaded = _measure_objects(evened, replace(scenery, shadow=_measure_shadows(evened, scenery)))
+    # Objects fall apart where they have the shadows' colour, and it takes their thickness to mend them.
+    scenery = replace(unshaded, thickness=max(unshaded.thickness, scenery.thickness * (unshaded.shadow < 1)))
     if like is None:
         return scenery
     contrast = float(np.clip(scenery.contrast, like.contrast / 2, like.contrast * 1.5))
@@ -50,11 +67,17 @@ def survey(samples: np.ndarray, like: Scenery | None = None, reference: np.ndarr
     return replace(scenery, contrast=contrast, thickness=like.thickness, captions=captions)
 
 
+def _blur_needed(scenery: Scenery) -> float:
+    """Grain is read from the edge cue, a difference of four pixels, in the calmer part of the picture."""
+    grain = np.sqrt(np.quantile(scenery.noise[cue.EDGE, ::4, ::4], 0.25)) / 2 / scenery.contrast
+    return float(min(3 * np.sqrt(grain), MOST_BLUR)) if grain > GRAINY else 0.0
+
+
 def _lit_alike(samples: np.ndarray, picture: np.ndarray) -> np.ndarray:
     """The samples that a change of exposure makes like `picture` in most places."""
     apart = np.quantile(np.abs(samples[..., ::4, ::4] - picture[:, ::4, ::4]).sum(1), 0.6, axis=(1, 2))
     usual = np.sort(apart)[min(_FEWEST_ALIKE, len(apart) - 1)]
-    return samples[apart <= 2 * usual + 3]
+    return samples[apart <= max(2 * usual + 3, _ALIKE_LEVELS)]
 
 
 def _commonest(samples: np.ndarray) -> np.ndarray:
@@ -156,13 +179,46 @@ def _uncover(samples: np.ndarray, scenery: Scenery) -> None:
     """Replace what stood still for most of the time by what it hid, wherever two samples show that."""
     plain = replace(scenery, noise=np.minimum(scenery.noise, np.median(scenery.noise, (1, 2), keepdims=True)))
     steady_limit = 2 * cue.thresholds(scenery)[cue.INTENSITY]
-    for sample, following in pairwise(samples):
+    revisited = _most_visited(samples, scenery.picture, steady_limit)
+    for sample, following in [(revisited, revisited), *pairwise(samples)]:
         blobs = find_blobs(_segment(sample, plain)[2], sample, scenery.picture)
         blobs = blobs.keep(blobs.outline < GHOST_OUTLINE)
         steady = cv2.absdiff(sample[0], following[0]) < steady_limit
         steady_area = np.bincount(blobs.labels[steady], minlength=len(blobs) + 1)[1:]
-        ghosts = cv2.dilate(blobs.keep(steady_area > 0.9 * blobs.area).mask(), square(7))
-        np.copyto(scenery.picture, sample, where=(ghosts > 0) & steady)
+        ghosts = blobs.keep(steady_area > 0.9 * blobs.area)
+        absences = [
+            _without(ghosts.labels == n + 1, sample, scenery.picture, samples) for n in range(len(ghosts))
+        ]
+        for box, absent in zip(ghosts.xyxy, absences, strict=True):
+            _clear_around(box, samples, absent, scenery.picture)
+        np.copyto(scenery.picture, sample, where=(cv2.dilate(ghosts.mask(), square(7)) > 0) & steady)
+
+
+def _most_visited(samples: np.ndarray, picture: np.ndarray, least_change: float) -> np.ndarray:
+    """Each pixel's median if a stay counts once, however long. The ground is what it keeps coming back to."""
+    lumas = samples[:, 0].astype(np.int16)
+    arrivals = np.abs(np.diff(lumas, axis=0, prepend=np.int16(-512))) > least_change
+    visited = arrivals.sum(0) >= 3
+    arrivals = arrivals[:, visited]
+    order = np.where(arrivals, lumas[:, visited], 256).T.argsort(1, kind="stable")
+    middle = order[np.arange(len(order)), arrivals.sum(0) // 2]
+    usual = (picture + 0.5).astype(np.uint8)
+    usual[:, visited] = samples[middle, :, *visited.nonzero()].T
+    return usual
+
+
+def _without(ghost: np.ndarray, bare: np.ndarray, picture: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Which samples are more like `bare` than like the picture within the mask `ghost`."""
+    lumas = samples[:, 0, ghost].astype(np.float32)
+    return np.abs(lumas - bare[0, ghost]).mean(1) < np.abs(lumas - picture[0, ghost]).mean(1)
+
+
+def _clear_around(box: np.ndarray, samples: np.ndarray, absent: np.ndarray, picture: np.ndarray) -> None:
+    """An object's shadow and its ground-coloured parts go too: take the mode of the samples without it."""
+    margin = (box[2:] - box[:2]).max() / 3
+    left, top, right, bottom = np.maximum(box + margin * np.array([-1, -1, 1, 1]), 0).astype(int)
+    if _FEWEST_ALIKE / 2 < absent.sum() < len(samples) / 2:
+        picture[:, top:bottom, left:right] = _commonest(samples[:, :, top:bottom, left:right][absent])
 
 
 def _average_the_clear(samples: np.ndarray, scenery: Scenery) -> Scenery:
@@ -188,4 +244,4 @@ def _measure_shadows(samples: np.ndarray, scenery: Scenery) -> float:
         darkened.append(
             ((classes >= cue.LIGHT) & (cues[cue.INTENSITY] < 0) & (cues[cue.COLOUR] < 100)).view(np.uint8)
         )
-    return darkest_shadow(samples[:, 0], scenery.picture[0], darkened)
+    return darkest_shadow(samples[:, 0], scenery.picture[0], darkened, grainy=scenery.blur > 0)

@@ -14,15 +14,22 @@ from wherewhat.classes import REJECT
 from wherewhat.detection import MIN_SCORE, Model, load_model
 from wherewhat.errors import UsageError, VideoError
 from wherewhat.formats import write_boxes
-from wherewhat.motion import Scenery, survey, unit_spans
+from wherewhat.motion import survey, unit_spans, working_size
 from wherewhat.pipeline.batch import scan_entries
 from wherewhat.pipeline.cameras import by_camera, camera_of
 from wherewhat.pipeline.catalogue import Entry, FileResult, catalogue, check_any_read, readable, unreadable
 from wherewhat.pipeline.inputs import Input, Paths, find_inputs
 from wherewhat.pipeline.outputs import check_ending, check_output
-from wherewhat.pipeline.scanning import Findings, Scan, detect_boxes, follow_objects, segment_motion
+from wherewhat.pipeline.scanning import (
+    Findings,
+    Scan,
+    detect_boxes,
+    follow_objects,
+    segment_flow,
+    segment_motion,
+)
 from wherewhat.pipeline.sequence import Found, Sequence
-from wherewhat.pipeline.surveying import survey_samples
+from wherewhat.pipeline.surveying import is_moving, survey_samples
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 from wherewhat.video import write_masks
@@ -94,6 +101,7 @@ def find_motion(
     """Write what moves to `output`, with no model, and return what became of each input.
 
     `output` ends in .mkv for lossless masks, one a frame, or in .csv or .txt for the blobs' boxes.
+    Where the camera pans or travels, optical flow is used in place of an empty scene.
     The other arguments are those of `run`.
     """
     inputs = find_inputs(videos, frames, fps)
@@ -102,24 +110,29 @@ def find_motion(
         entries = catalogue(inputs, workers, progress)
         results = unreadable(entries)
 
-        def scans() -> Iterator[tuple[list[Entry], Scenery, Scan]]:
+        def scans() -> Iterator[tuple[list[Entry], Scan]]:
             for camera in by_camera(readable(entries)):
+                if is_moving(camera):
+                    yield camera, partial(segment_flow, with_masks)
+                    continue
                 try:
                     scenery = survey(survey_samples(camera))
                 except VideoError as error:
                     reason = camera[0].source.unnamed(str(error))
                     results.extend(unreadable(Entry(entry.source, reason) for entry in camera))
                 else:
-                    yield camera, scenery, partial(segment_motion, scenery, with_masks)
+                    yield camera, partial(segment_motion, scenery, with_masks)
 
         if with_masks:
-            for camera, scenery, scan in scans():
+            for camera, scan in scans():
                 for entry, units, result in scan_entries(scan, camera, workers, progress):
                     results.append(result)
-                    _write_masks(output, entry, scenery.size, _unless_all_failed(units, results))
+                    _write_masks(
+                        output, entry, working_size(*camera[0].size), _unless_all_failed(units, results)
+                    )
             check_any_read(results)
         else:
-            each = (_boxes(scan, camera, results, workers, progress) for camera, _, scan in scans())
+            each = (_boxes(scan, camera, results, workers, progress) for camera, scan in scans())
             write_boxes(output, _unless_all_failed(chain.from_iterable(each), results))
     return results
 

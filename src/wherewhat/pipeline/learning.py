@@ -11,7 +11,7 @@ from wherewhat.boxes import Boxes
 from wherewhat.classes import Classifier
 from wherewhat.detection import Model, Settings
 from wherewhat.detection.learning import learn_model
-from wherewhat.errors import NothingMovesError, UsageError
+from wherewhat.errors import NothingMovesError, UsageError, VideoError
 from wherewhat.formats.label_files import read_labels
 from wherewhat.formats.sheets import LabelError, Sheet
 from wherewhat.motion import survey
@@ -26,7 +26,7 @@ from wherewhat.pipeline.names_file import applied_names
 from wherewhat.pipeline.outputs import check_output
 from wherewhat.pipeline.relearning import improved
 from wherewhat.pipeline.sampling import STRETCH_SECONDS, gather_snapshots, slow_snapshots
-from wherewhat.pipeline.surveying import survey_samples
+from wherewhat.pipeline.surveying import MOVING_CAMERA, is_moving, survey_samples
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 from wherewhat.store import open_store, schema
@@ -70,7 +70,7 @@ def learn(
     Raises
     ------
     NothingMovesError : there is nothing to learn from.
-    VideoError : no input can be read.
+    VideoError : no input can be read, or the camera moves.
     LabelError : the labels are malformed, or are not of these recordings.
     UsageError : the recordings are of several cameras.
     """
@@ -102,6 +102,8 @@ def learn(
         for result in unreadable(entries) + cut:
             on_fault(result)
         camera = camera_of(earlier, readable(entries)) if earlier else one_camera(readable(entries))
+        if is_moving(camera):
+            raise VideoError(f"{camera[0].source.name}: {MOVING_CAMERA}")
         guides: Guides | None = None
         classes = None
         if results:

@@ -19,6 +19,7 @@ from wherewhat.pipeline.publishing import model_name, overlay_name, publish, wri
 from wherewhat.pipeline.results_folder import OwnFiles, check_folder, names_inside, sole_writer
 from wherewhat.pipeline.saved_work import WorkFolder, digest_of
 from wherewhat.pipeline.storing import store_camera, store_result
+from wherewhat.pipeline.surveying import fixed_cameras
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress, silent
 from wherewhat.report import Trust, trust_by_camera
@@ -85,7 +86,7 @@ def run(
 
     Raises
     ------
-    VideoError : no input can be read. One bad input among others is only reported.
+    VideoError : every input is unreadable or of a moving camera. One among others is only reported.
     OutputError : the folder cannot be written, or another run is writing to it.
     """
     if adapt is not None:
@@ -101,6 +102,10 @@ def run(
     with Workers(jobs, cluster) as workers:
         entries = catalogue(inputs, workers, progress)
         groups = [camera_of(given, readable(entries))] if given else by_camera(readable(entries))
+        groups, moving = (groups, []) if given else fixed_cameras(groups)
+        entries += moving
+        if not groups:
+            check_any_read(unreadable(moving))
         cameras, scanned = dict(enumerate(groups, 1)), [entry for group in groups for entry in group]
         overlays = [overlay_name(*numbered) for numbered in enumerate(scanned, 1)]
         with sole_writer(folder):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import tee
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from wherewhat.boxes import Boxes, Track
 from wherewhat.detection import Detector, Model
 from wherewhat.errors import VideoError
 from wherewhat.incidents import Still, Stills
-from wherewhat.motion import Motion, Scenery, Segmenter, Unit, survey, working_size
+from wherewhat.motion import Motion, Scenery, Segmenter, Unit, flow_motions, survey, working_size
 from wherewhat.pipeline.inputs import Input
 from wherewhat.pipeline.views import VIEW_SIZE
 from wherewhat.tracking import Fragments
@@ -20,6 +21,9 @@ BACKGROUND_SECONDS = 300.0
 """A picture of the empty scene is kept this often, at the start of a file, and when the light changes."""
 
 _STILL_STEP_SECONDS = 0.2
+_FLOW_WARM_UP_FRAMES = 12
+_SLIGHT_SHARE = 0.002
+"""A region of flow that covers this share of the picture scores 0.5."""
 
 Tick = Callable[[int], None]
 """Told how many of the unit's frames are done."""
@@ -68,7 +72,7 @@ def scan_unit(scan: Scan, tick: Tick | None, task: tuple[Input, range]) -> Findi
     except VideoError as error:
         return Findings(notes=[str(error).removeprefix(f"{source.name}: ")])
     findings.complete, findings.frames = reading.status == "complete", reading.frames
-    findings.notes, findings.observed = reading.notes, reading.observed
+    findings.notes, findings.observed = reading.notes + findings.notes, reading.observed
     return findings
 
 
@@ -130,6 +134,24 @@ def segment_motion(scenery: Scenery, with_masks: bool, unit: Unit, findings: Fin
             if with_masks:
                 findings.masks[frame.index] = np.packbits(motion.unsteadied_mask())
         tick(reading.frames)
+    return reading
+
+
+def segment_flow(with_masks: bool, unit: Unit, findings: Findings, tick: Tick) -> Reading:
+    """`segment_motion` for a camera that moves."""
+    reading = unit.recording.read(unit.start - _FLOW_WARM_UP_FRAMES, unit.stop, account_from=unit.start)
+    frames, ahead = tee(frame for frame in reading if not frame.damaged)
+    size = size_of(unit)
+    motions = flow_motions(frame.planes(working_size(*size)) for frame in ahead)
+    for frame, motion in zip(frames, motions, strict=True):
+        if frame.index >= unit.start:
+            area = motion.blobs.area / motion.mask.size
+            xyxy = motion.displayed(motion.blobs.xyxy, size)
+            findings.boxes.append(Boxes(xyxy, area / (area + _SLIGHT_SHARE), frame.index, frame.seconds))
+            if with_masks:
+                findings.masks[frame.index] = np.packbits(motion.mask)
+        tick(reading.frames)
+    findings.notes = ["The camera moves, so motion was found by optical flow."]
     return reading
 
 

@@ -1,12 +1,32 @@
 """The frames from which a camera's empty scene is estimated."""
 
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
 from wherewhat.errors import VideoError
-from wherewhat.motion import SURVEY_FRAMES, working_size
+from wherewhat.motion import SURVEY_FRAMES, camera_moves, working_size
 from wherewhat.pipeline.catalogue import Entry
+
+MOVING_CAMERA = (
+    "The camera moves, and a detector is learned against a fixed view. "
+    "Use `wherewhat motion`, or choose a part in which the camera rests with --frames."
+)
+
+
+def is_moving(entries: list[Entry]) -> bool:
+    """Whether the camera of these recordings moves too far to have an empty scene. The longest tells."""
+    with suppress(Exception):  # The scan will report it.
+        return camera_moves(max(entries, key=lambda entry: entry.seconds).source.open())
+    return False
+
+
+def fixed_cameras(cameras: list[list[Entry]]) -> tuple[list[list[Entry]], list[Entry]]:
+    """The cameras that can be learned from, and entries that say why not for the others' recordings."""
+    moving = list(map(is_moving, cameras))
+    refused = [Entry(entry.source, MOVING_CAMERA) for camera in compress(cameras, moving) for entry in camera]
+    return [camera for camera, moves in zip(cameras, moving, strict=True) if not moves], refused
 
 
 def survey_samples(entries: list[Entry], size: tuple[int, int] | None = None) -> np.ndarray:
