@@ -4,10 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from detection.plain import random_component
+from scipy.special import expit
 
-from wherewhat.boxes import areas, clipped, from_centres, overlaps
+from wherewhat.boxes import areas, centres, clipped, from_centres, overlaps, sizes, touches_border
 from wherewhat.detection import candidates, fusion
 from wherewhat.detection.candidates import CROWDED, FILL, FRESH, MARGIN, SURPRISE, Candidates
+from wherewhat.detection.scores import blob_evidence, probabilities
+from wherewhat.detection.search import Templates, _corrected
+from wherewhat.detection.settings import Settings
+from wherewhat.motion import Blobs, Scenery
 from wherewhat.motion.blobs import find_blobs
 
 SIZE = (96, 64)
@@ -54,11 +60,19 @@ def test_suppression_matches_its_plain_form(same):
     whole = random_boxes(random, 20).repeat(5, 0) + np.float32(random.normal(0, 1.5, (100, 4)))
     boxes, scores = clipped(whole, SIZE), np.float32(np.sort(random.normal(size=100))[::-1])
     moving, prior = random.random(SIZE[::-1]) < 0.6, np.float32([12, 0.02, 0.2, 0.3, 14, 50])
-    shapes = np.tile(prior, (100, 1)), np.ones(100, np.int64)
-    kept, evidence, rows = candidates._suppress(whole, boxes, scores, *shapes, np.uint8(255) * moving, same)
+    shapes = (
+        np.zeros(100, np.int64),
+        prior[None],
+        np.ones(1, np.int64),
+        np.float32([[2, 6]]),
+        np.float32([0.6]),
+    )
+    kept, evidence, pixels = candidates._suppress(whole, boxes, scores, *shapes, np.uint8(255) * moving, same)
     left, claimed, table = np.arange(100), np.zeros_like(moving), overlaps(boxes, boxes)
-    for number, (box, facts, row) in enumerate(zip(kept, evidence, rows, strict=True)):
-        assert (row, facts[MARGIN]) == (left[0], scores[row])
+    for number, (box, facts) in enumerate(zip(kept, evidence, strict=True)):
+        row, tall = left[0], np.clip(prior[:3] @ [1, box[::2].mean(), box[3]], *prior[4:])
+        assert facts[MARGIN] == scores[row]
+        assert pixels[number] == pytest.approx(0.6 * min(areas(box), tall**2 / 3), rel=1e-4)
         voters, left = left[table[row, left] > 0.6], left[table[row, left] <= same]
         assert box == pytest.approx(np.average(boxes[voters], 0, np.exp(3 * scores[voters])), abs=1e-3)
         own = inside(box) & moving
@@ -130,3 +144,25 @@ def test_compiled_weighing_is_the_python_one_and_gives_probabilities(monkeypatch
         fused(
             *({tuple(box): random.random() for box in each} for each in (near, blobs)), random.uniform(0.7, 1)
         )
+
+
+def test_corrections_match_their_plain_form():
+    random = np.random.default_rng(0)
+    boxes, corrections = random_boxes(random, 30), np.float32(random.normal(0, 0.4, (30, 4)))
+    moves, growth = np.hsplit(corrections.clip(-0.5, 0.5), 2)
+    plain = from_centres(centres(boxes) + moves * sizes(boxes), sizes(boxes) * np.exp(growth))
+    np.testing.assert_allclose(_corrected(boxes, corrections), plain, atol=1e-3)
+
+
+def test_the_evidence_of_blobs_and_their_chances_match_their_plain_form():
+    random = np.random.default_rng(0)
+    xyxy, (share, outline, contrast, texture) = random_boxes(random, 60), np.float32(random.random((4, 60)))
+    blobs = Blobs(np.zeros(0), xyxy, share * areas(xyxy), outline, 60 * contrast, texture, share)
+    finder = Templates([random_component(6, 3), random_component(3, 4)], Settings())
+    usual = (finder.usual_areas(xyxy) * finder.fills).min(1)
+    lacks = np.minimum(np.c_[np.log(blobs.area / usual), np.log(contrast / 0.6 + 0.01), outline - 0.8], 0)
+    plain = np.c_[lacks, np.maximum(texture - 0.2, 0), touches_border(xyxy, SIZE) & (blobs.area < usual)]
+    evidence = blob_evidence(blobs, finder, Scenery(*np.zeros((2, 3, *SIZE[::-1])), contrast=60.0))
+    np.testing.assert_allclose(evidence, plain, atol=1e-4)
+    weights = random.normal(size=6)
+    np.testing.assert_allclose(probabilities(evidence, weights), expit(evidence @ weights[:5] + weights[5]))

@@ -4,7 +4,7 @@ import numpy as np
 from motion.stage import filmed, ground
 
 from wherewhat.motion import survey
-from wherewhat.motion.changes import ChangeLog
+from wherewhat.motion.changes import LIGHT_STEP, ChangeLog, _block_means, _stepped
 
 
 def test_a_gust_is_one_change_and_a_later_bump_another():
@@ -34,3 +34,11 @@ def test_a_survey_of_day_and_night_is_of_the_one_that_is_asked_for():
     for reference, wanted in ((None, day), (night[0], night)):
         scenery = survey(np.concatenate([day, night]), reference=reference)
         assert np.abs(scenery.picture - wanted.mean(0)).mean() < 1
+
+
+def test_blocks_and_their_steps_match_their_plain_forms():
+    frames = np.random.default_rng(0).integers(0, 120, (2, 3, 100, 130), np.uint8)
+    earlier, now = frames[..., :96:4, :128:4].reshape(2, 3, 6, 4, 8, 4).mean((3, 5))
+    means = [_block_means(planes) for planes in frames]
+    np.testing.assert_allclose(means, [earlier, now])
+    assert np.array_equal(_stepped(*means), np.abs(now - earlier).sum(0) > LIGHT_STEP * (earlier[0] + 20))

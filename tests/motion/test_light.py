@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from motion.stage import HEIGHT, WIDTH, filmed, ground, lit, painted
 
-from wherewhat.motion.light import fit_light, relight
+from wherewhat.motion.light import _grid, fit_light, light_error, relight, rounded
 
 NOTHING_HIDDEN = np.zeros((HEIGHT, WIDTH), np.uint8)
 
@@ -48,3 +48,10 @@ def test_a_blank_scene_is_expected_to_stay_as_it_is(level):
     blank = np.full_like(ground(), level)
     light = fit_light(blank.astype(np.uint8), blank, NOTHING_HIDDEN + 255)
     np.testing.assert_allclose(relight(blank, light), blank, atol=1)
+
+
+def test_rounding_and_the_error_of_the_light_match_their_plain_forms(picture):
+    assert np.array_equal(rounded(picture), np.floor(picture + 0.5))
+    [planes] = filmed([painted(picture + 2, (0, 0, 30, 30))])
+    plain = (planes - picture).reshape(3, -1)[:, _grid((HEIGHT, WIDTH))].clip(-6, 6).mean(1)
+    np.testing.assert_allclose(light_error(planes, picture), plain, atol=1e-4)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wherewhat.boxes import areas, clipped
+from wherewhat.box_kernels import overlap
+from wherewhat.boxes import clipped
 from wherewhat.compiled import kernel
 from wherewhat.detection.finder import Finder
-from wherewhat.detection.prior import surprise
+from wherewhat.detection.prior import surprise, usual_areas
 
 SAME_OBJECT = 0.5
 PAPER_SAME_OBJECT = 0.3
@@ -40,16 +41,10 @@ def distinct(finder: Finder, proposals: Proposals, mask: np.ndarray) -> Candidat
     if not len(boxes):
         return Candidates(np.zeros((0, 4), np.float32), np.zeros((0, 5), np.float32), np.zeros(0))
     same = SAME_OBJECT if finder.settings.fusion else PAPER_SAME_OBJECT
-    shapes = finder.priors[chosen], finder.sides[chosen]
-    xyxy, evidence, rows = _suppress(boxes, clipped(boxes, mask.shape[::-1]), scores, *shapes, mask, same)
-    usual = finder.usual_areas(xyxy)[np.arange(len(rows)), chosen[rows]]
-    return Candidates(xyxy, evidence, np.minimum(areas(xyxy), usual) * finder.fills[chosen[rows]])
-
-
-@kernel
-def overlap(a: np.ndarray, b: np.ndarray) -> float:
-    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    return shared / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared + 1e-9)
+    shapes = finder.priors, finder.sides, finder.extents, finder.fills
+    return Candidates(
+        *_suppress(boxes, clipped(boxes, mask.shape[::-1]), scores, chosen, *shapes, mask, same)
+    )
 
 
 @kernel
@@ -57,12 +52,15 @@ def _suppress(
     whole: np.ndarray,
     boxes: np.ndarray,
     scores: np.ndarray,
+    chosen: np.ndarray,
     priors: np.ndarray,
     sides: np.ndarray,
+    extents: np.ndarray,
+    fills: np.ndarray,
     mask: np.ndarray,
     same: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows = np.empty(len(boxes), np.int64)
+    pixels = np.empty(len(boxes))
     kept, evidence = np.empty_like(boxes), np.zeros((len(boxes), 5), np.float32)
     gone, unclaimed, count = np.zeros(len(boxes), np.bool_), mask.copy(), 0
     for i in range(len(boxes)):
@@ -88,15 +86,17 @@ def _suppress(
                 moving += row[x]
                 fresh += free[x]
             free[:] = 0
-        size = whole[i, 2 + sides[i]] - whole[i, sides[i]]
+        kind = chosen[i]
+        size = whole[i, 2 + sides[kind]] - whole[i, sides[kind]]
         evidence[count, MARGIN] = scores[i]
         evidence[count, SURPRISE] = min(
-            surprise(priors[i], (whole[i, 0] + whole[i, 2]) / 2, whole[i, 3], size) ** 2 / 4, 4
+            surprise(priors[kind], (whole[i, 0] + whole[i, 2]) / 2, whole[i, 3], size) ** 2 / 4, 4
         )
         evidence[count, FILL] = moving / 255 / max((right - left) * (bottom - top), 1)
         evidence[count, FRESH] = fresh / max(moving, 1)
         for other in range(count):
             evidence[count, CROWDED] = max(evidence[count, CROWDED], overlap(box, kept[other]))
-        rows[count] = i
+        usual = usual_areas(kept[count : count + 1], priors, extents)[0, kind]
+        pixels[count] = min((box[2] - box[0]) * (box[3] - box[1]), usual) * fills[kind]
         count += 1
-    return kept[:count], evidence[:count], rows[:count]
+    return kept[:count], evidence[:count], pixels[:count]

@@ -39,10 +39,10 @@ def _strength(planes: np.ndarray, expected: np.ndarray, half: np.float32, out: n
         out[i] = np.int32(np.float32(255) * square / (square + half * half))
 
 
-def octaves(picture: np.ndarray) -> tuple[np.ndarray, ...]:
-    """`picture` (3, h, w) and its successive halvings."""
+def octaves(picture: np.ndarray, coarsest: int = OCTAVES) -> tuple[np.ndarray, ...]:
+    """`picture` (3, h, w) and its successive halvings. Those past number `coarsest` only repeat it."""
     pictures = [picture]
-    for _ in range(OCTAVES - 1):
+    for _ in range(min(coarsest, OCTAVES - 1)):
         height, width = (max(side // 2, 1) for side in pictures[-1].shape[1:])
         half = np.empty((3, height, width), np.uint8)
         for source, target in zip(pictures[-1], half, strict=True):
@@ -50,4 +50,4 @@ def octaves(picture: np.ndarray) -> tuple[np.ndarray, ...]:
                 source[: 2 * height, : 2 * width], (width, height), target, interpolation=cv2.INTER_AREA
             )
         pictures.append(half)
-    return tuple(pictures)
+    return (*pictures, *[pictures[-1]] * (OCTAVES - len(pictures)))

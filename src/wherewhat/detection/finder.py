@@ -14,7 +14,7 @@ MOST_PROPOSALS = 400
 
 def best_first(margins: np.ndarray, most: int = MOST_PROPOSALS) -> np.ndarray:
     """The rows that are worth proposing."""
-    return np.argsort(-margins, kind="stable")[: min((margins > LEAST_MARGIN).sum(), most)]
+    return (-margins).argsort(kind="stable")[: min(np.count_nonzero(margins > LEAST_MARGIN), most)]
 
 
 class Finder(ABC):

@@ -6,9 +6,9 @@ template knows. Templates split blobs that touch and join those that fell apart.
 
 import numpy as np
 
-from wherewhat.boxes import touches_border
+from wherewhat.box_kernels import is_cut, overlap
 from wherewhat.compiled import kernel
-from wherewhat.detection.candidates import Candidates, overlap
+from wherewhat.detection.candidates import Candidates
 from wherewhat.motion import Blobs
 from wherewhat.motion.blobs import SOLID
 
@@ -32,13 +32,27 @@ def fuse(
 
     `chance` and `blob_chance` are the probabilities of candidates and blobs, each judged alone.
     """
-    order = np.argsort(-chance, kind="stable")
-    xyxy, chance = found.xyxy[order], chance[order]
-    held, covered = _count_pixels(xyxy, chance >= POSSIBLE, blobs.labels, len(blobs))
-    cut = touches_border(blobs.xyxy, blobs.labels.shape[::-1])
-    about_blobs = blobs.xyxy, blobs.area, blobs.solidity, cut, blob_chance
-    scores = _weigh(xyxy, chance, found.pixels[order], held, covered, *about_blobs)
-    return np.concatenate([xyxy, blobs.xyxy]), scores, np.concatenate([chance, np.zeros(len(blobs))])
+    about_blobs = blobs.xyxy, blobs.area, blobs.solidity, blobs.labels, blob_chance
+    return _fuse((-chance).argsort(kind="stable"), found.xyxy, chance, found.pixels, *about_blobs)
+
+
+@kernel
+def _fuse(
+    order: np.ndarray,
+    xyxy: np.ndarray,
+    chance: np.ndarray,
+    pixels: np.ndarray,
+    blob_xyxy: np.ndarray,
+    area: np.ndarray,
+    solidity: np.ndarray,
+    labels: np.ndarray,
+    blob_chance: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    xyxy, chance = xyxy[order], chance[order]
+    held, covered = _count_pixels(xyxy, chance >= POSSIBLE, labels, len(area))
+    cut = np.array([is_cut(box, labels.shape[::-1]) for box in blob_xyxy])
+    scores = _weigh(xyxy, chance, pixels[order], held, covered, blob_xyxy, area, solidity, cut, blob_chance)
+    return np.concatenate((xyxy, blob_xyxy)), scores, np.concatenate((chance, np.zeros(len(area))))
 
 
 @kernel
@@ -49,8 +63,8 @@ def _count_pixels(
     held, covered = np.zeros((len(xyxy), blobs + 1), np.int32), np.zeros(blobs + 1, np.int32)
     taken = np.zeros(labels.shape, np.bool_)
     for i, box in enumerate(xyxy):
-        for y in range(int(box[1] + 0.5), int(box[3] + 0.5)):
-            for x in range(int(box[0] + 0.5), int(box[2] + 0.5)):
+        for y in range(np.uint64(box[1] + 0.5), np.uint64(box[3] + 0.5)):
+            for x in range(np.uint64(box[0] + 0.5), np.uint64(box[2] + 0.5)):
                 if labels[y, x]:
                     held[i, labels[y, x]] += 1
                     if counts[i] and not taken[y, x]:

@@ -60,6 +60,12 @@ def fill_cells(
 
 
 @kernel
+def octave_for(cell: float) -> int:
+    """How many times a picture may be halved for root cells of this width."""
+    return max(int(np.log2(cell / (2 * SAMPLES * 0.75))), 0)
+
+
+@kernel
 def _resample(
     pictures: tuple[np.ndarray, ...],
     left: float,
@@ -69,7 +75,7 @@ def _resample(
     columns: int,
 ) -> np.ndarray:
     """Bilinear samples `step` apart with one more all round, from the octave that does not alias."""
-    octave = min(max(int(np.log2(step / 0.75)), 0), len(pictures) - 1)
+    octave = min(octave_for(2 * SAMPLES * step), len(pictures) - 1)
     picture, shrink = pictures[octave], 2.0**octave
     height, width = picture.shape[1:]
     places = np.minimum(

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from wherewhat.box_kernels import overlap
 from wherewhat.compiled import kernel
-from wherewhat.detection.candidates import SAME_OBJECT, Proposals, overlap
+from wherewhat.detection.candidates import SAME_OBJECT, Proposals
 from wherewhat.detection.finder import MOST_PROPOSALS, Finder
 
 PLAIN_SECONDS, OTHER_SECONDS = 0.6, 0.11

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wherewhat.boxes import centres, from_centres, sizes
 from wherewhat.compiled import kernel
 from wherewhat.detection.component import BIAS_FEATURE, NEIGHBOURS, SPRING_FEATURE, SPRINGS, Component
 from wherewhat.detection.evidence import octaves
 from wherewhat.detection.finder import Finder, best_first
-from wherewhat.detection.hog import CHANNELS, fill_cells
+from wherewhat.detection.hog import CHANNELS, fill_cells, octave_for
 from wherewhat.detection.places import COLUMN, COMPONENT, LEVEL, REGION, ROW, find_places
 from wherewhat.detection.prior import long_side
 from wherewhat.detection.settings import Settings
@@ -31,6 +30,7 @@ class Templates(Finder):
         super().__init__(components, settings)
         self.windows = np.array([(c.rows, c.columns) for c in components])
         self.measured = np.array([c.extent[long_side(c.extent)] for c in components], np.float32)
+        self.least_fill = min(LEAST_FILL, float(self.fills.min()) / 2)
         self.mirror_orders = [c.mirror_order() for c in components]
         self.weights = np.zeros((len(components), 2, max(len(c.weights) for c in components)), np.float32)
         self.regressions = np.zeros((len(components), 2, 4, self.weights.shape[2]), np.float32)
@@ -47,17 +47,15 @@ class Templates(Finder):
         pyramid = Pyramid(self, picture, places)
         poses, scores = pyramid.search(self.settings.block)
         best = best_first(scores)
-        return pyramid.corrected_boxes(poses[best]), scores[best], places[poses[best, PLACE], COMPONENT]
+        poses = poses.take(best, 0)
+        return pyramid.corrected_boxes(poses), scores[best], places[:, COMPONENT][poses[:, PLACE]]
 
     def places(
         self, picture: np.ndarray, regions: np.ndarray, blind: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """Places around `regions`, and their boxes. If `blind`, also where nothing has changed."""
         shapes = self.windows, self.extents, self.measured, self.priors
-        covered, least_fill = (
-            cv2.integral(picture[2]),
-            0.0 if blind else min(LEAST_FILL, float(self.fills.min()) / 2),
-        )
+        covered, least_fill = cv2.integral(picture[2]), 0.0 if blind else self.least_fill
         return find_places(regions, *shapes, self.settings.levels_per_octave, covered, least_fill)
 
     def search_places(self, picture: np.ndarray, blobs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,9 +82,9 @@ class Pyramid:
     def __post_init__(self) -> None:
         settings = self.templates.settings
         self._tile_of, self._tiles = _plan_tiles(self.places, self.templates.windows)
-        self._cells = _fill_tiles(
-            octaves(self.picture), self._tiles, settings.levels_per_octave, settings.motion_features
-        )
+        widest = 2 ** (max(self._tiles[:, _LEVEL].tolist(), default=0) / settings.levels_per_octave)
+        pictures = octaves(self.picture, octave_for(1.001 * widest))
+        self._cells = _fill_tiles(pictures, self._tiles, settings.levels_per_octave, settings.motion_features)
 
     def search(self, block: int) -> tuple[np.ndarray, np.ndarray]:
         """Poses (n, 6) and scores (n,): the best root of each block, with its parts placed."""
@@ -106,8 +104,7 @@ class Pyramid:
 
     def corrected_boxes(self, poses: np.ndarray) -> np.ndarray:
         """The poses' boxes after regression."""
-        boxes, moves = self.boxes(poses), self.corrections(poses).clip(-MOST_CORRECTION, MOST_CORRECTION)
-        return from_centres(centres(boxes) + moves[:, :2] * sizes(boxes), sizes(boxes) * np.exp(moves[:, 2:]))
+        return _corrected(self.boxes(poses), self.corrections(poses))
 
     def boxes(self, poses: np.ndarray) -> np.ndarray:
         """Each pose's box, (n, 4): that of its root, moved along with its parts."""
@@ -349,6 +346,18 @@ def _regress(
         corrections[i, 0], corrections[i, 1] = across, down
         corrections[i, 2], corrections[i, 3] = wider, taller
     return corrections
+
+
+@kernel
+def _corrected(boxes: np.ndarray, corrections: np.ndarray) -> np.ndarray:
+    for i, box in enumerate(boxes):
+        for axis in range(2):
+            move = min(max(corrections[i, axis], -MOST_CORRECTION), MOST_CORRECTION)
+            growth = min(max(corrections[i, axis + 2], -MOST_CORRECTION), MOST_CORRECTION)
+            side = box[axis + 2] - box[axis]
+            centre, half = box[axis] + (0.5 + move) * side, side * np.exp(growth) / 2
+            box[axis], box[axis + 2] = centre - half, centre + half
+    return boxes
 
 
 @kernel

@@ -95,7 +95,8 @@ def object_mask(classes: np.ndarray, scenery: Scenery) -> np.ndarray:
         doubtful, reach = at_least(classes, LIGHT), LIGHT_REACH
         mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)) & at_least(classes, SEAM)
     mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(scenery.thickness * reach)) & doubtful
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3)) if scenery.thickness > THIN else mask
+    thin = scenery.thickness <= THIN + 4 * scenery.blur  # Smoothing makes them seem thicker.
+    return mask if thin else cv2.morphologyEx(mask, cv2.MORPH_OPEN, square(3))
 
 
 def without_halo(mask: np.ndarray, cues: np.ndarray) -> np.ndarray:

@@ -91,6 +91,16 @@ def relight(picture: np.ndarray, light: np.ndarray, out: np.ndarray | None = Non
 
 
 @kernel
+def rounded(picture: np.ndarray) -> np.ndarray:
+    """A relit `picture` as uint8, which is a quarter as much to read."""
+    levels = np.empty(picture.shape, np.uint8)
+    source, target = picture.ravel(), levels.ravel()
+    for i in range(len(source)):
+        target[i] = np.int32(source[i] + np.float32(0.5))
+    return levels
+
+
+@kernel
 def _relight(picture: np.ndarray, light: np.ndarray, out: np.ndarray) -> None:
     for channel in range(3):
         gain, offset = light[channel]

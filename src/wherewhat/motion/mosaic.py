@@ -17,7 +17,7 @@ LEFT, TOP, RIGHT, BOTTOM, X, Y = range(6)
 
 
 class Mosaic:
-    """Windows around whatever differs from `expected` by the `floors` of the cues, or else the whole frame.
+    """Windows around what differs from `expected` (uint8) by the cues' `floors`, or else the whole frame.
 
     Attributes
     ----------
@@ -46,14 +46,15 @@ def _stirring_cells(planes: np.ndarray, expected: np.ndarray, floors: np.ndarray
     height, width = planes.shape[1:]
     cells = np.empty((-(-height // CELL), -(-width // CELL)), np.bool_)
     hits = np.zeros(cells.shape[1] * CELL, np.int32)
-    least_luma, least_colour = floors[INTENSITY], floors[COLOUR] * floors[COLOUR]
+    # Half a level is what rounding `expected` may hide.
+    least_luma, least_colour = np.float32(floors[INTENSITY] - 0.5), np.float32((floors[COLOUR] - 0.7) ** 2)
     for row in range(len(cells)):
         hits[:] = 0
         for y in range(row * CELL, min((row + 1) * CELL, height), 2):
             for x in range(width):
-                luma = np.float32(planes[0, y, x]) - expected[0, y, x]
-                blue = np.float32(planes[1, y, x]) - expected[1, y, x]
-                red = np.float32(planes[2, y, x]) - expected[2, y, x]
+                luma = np.float32(planes[0, y, x]) - np.float32(expected[0, y, x])
+                blue = np.float32(planes[1, y, x]) - np.float32(expected[1, y, x])
+                red = np.float32(planes[2, y, x]) - np.float32(expected[2, y, x])
                 hits[x] += (abs(luma) > least_luma) | (blue * blue + red * red > least_colour)
         for column in range(cells.shape[1]):
             total = 0

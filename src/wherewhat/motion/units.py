@@ -4,8 +4,9 @@ They follow from the recording alone, so results do not depend on cores, machine
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -20,15 +21,17 @@ SURVEY_REACH_SECONDS = 180.0
 """Where the given scenery does not fit, a unit surveys this far around itself."""
 LOCAL_SURVEY_FRAMES = 32
 _FEWEST_SURVEY_FRAMES = 8
+BURST_FRAMES, BURST_PIXELS = 8, 4_000_000
 
 
 @dataclass(frozen=True)
 class Unit:
-    """Frames `start` to before `stop` of a recording."""
+    """Frames `start` to before `stop` of a recording. With a `spare_core`, a thread decodes ahead."""
 
     recording: Recording
     start: int
     stop: int
+    spare_core: bool = False
 
     def open(self, scenery: Scenery, look_ahead: bool) -> tuple[Scenery, Reading, Iterator[Frame]]:
         """The scenery to start from, the reading that will tell what was missed, and its frames.
@@ -38,13 +41,28 @@ class Unit:
         """
         times = self.recording.times
         warm = int(times.searchsorted(times[self.start] - WARM_UP_SECONDS))
-        reading = self.recording.read(min(warm, self.start - 2), self.stop, account_from=self.start)
+        reading = self.recording.read(
+            min(warm, self.start - 2), self.stop, account_from=self.start, rough=True
+        )
         first = next(reading, None)
         if first is None:
             return scenery, reading, iter(())
         if misfit(first.planes(scenery.size), scenery) > FITTING_SHARE:
             scenery = self._local(scenery, first, look_ahead)
-        return scenery, reading, chain([first], reading)
+        return scenery, reading, chain([first], self._in_bursts(reading))
+
+    def _in_bursts(self, reading: Reading) -> Iterator[Frame]:
+        """Decoding and analysis push each other out of the caches, so each does several frames at a go."""
+        count = min(max(BURST_PIXELS // (self.recording.width * self.recording.height), 1), BURST_FRAMES)
+        bursts = iter(lambda: list(islice(reading, count)), [])
+        if not self.spare_core:
+            yield from chain.from_iterable(bursts)
+            return
+        with ThreadPoolExecutor(1) as decoder:
+            coming = decoder.submit(next, bursts, None)
+            while burst := coming.result():
+                coming = decoder.submit(next, bursts, None)
+                yield from burst
 
     def _local(self, given: Scenery, first: Frame, look_ahead: bool) -> Scenery:
         """The scenery of this time of day, unless the given one was only hidden by a crowd."""

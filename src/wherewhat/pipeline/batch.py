@@ -10,7 +10,7 @@ from wherewhat.motion import unit_spans
 from wherewhat.pipeline.catalogue import Entry, FileResult
 from wherewhat.pipeline.faults import Fault, or_fault
 from wherewhat.pipeline.saved_work import SavedWork
-from wherewhat.pipeline.scanning import Findings, Scan, scan_unit
+from wherewhat.pipeline.scanning import Findings, Scan, scan_unit, with_spare_core
 from wherewhat.pipeline.workers import Workers
 from wherewhat.progress import Progress
 
@@ -29,7 +29,7 @@ def scan_entries(
     def tick(frames: int) -> None:
         progress("Scanning", done + frames, total)
 
-    here = partial(scan_unit, scan, tick)
+    here = partial(scan_unit, partial(with_spare_core, scan) if workers.jobs > 1 else scan, tick)
     if workers.on_threads(sum(to_do)):
         beside = partial(or_fault, partial(scan_unit, scan, workers.check_wanted))
         fresh = workers.threads(beside, compress(tasks, to_do))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import tee
 
 import numpy as np
@@ -74,6 +74,10 @@ def scan_unit(scan: Scan, tick: Tick | None, task: tuple[Input, range]) -> Findi
     findings.complete, findings.frames = reading.status == "complete", reading.frames
     findings.notes, findings.observed = reading.notes + findings.notes, reading.observed
     return findings
+
+
+def with_spare_core(scan: Scan, unit: Unit, findings: Findings, tick: Tick) -> Reading:
+    return scan(replace(unit, spare_core=True), findings, tick)
 
 
 def detect_boxes(model: Model, min_score: float, unit: Unit, findings: Findings, tick: Tick) -> Reading:

@@ -1,9 +1,8 @@
 """Correcting a frame's boxes by the past of their tracks. No later frame has a say."""
 
 import numpy as np
-from scipy.special import expit
 
-from wherewhat.boxes import from_centres, overlaps, touches_border
+from wherewhat.box_kernels import is_cut, overlap
 from wherewhat.compiled import kernel
 from wherewhat.tracking.finishing import LEAST_TRAVEL
 from wherewhat.tracking.linker import Linker
@@ -43,18 +42,30 @@ class Hindsight(Linker):
 
     def hidden(self, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Boxes, scores and identities of the tracks that got no box, unless they would lie on one `seen`."""
-        tracks = self._tracks[self._tracks["recalled"] < self._seconds]
-        xyxy = from_centres(tracks["place"], np.exp(tracks["usual"])).astype(np.float32)
-        if not len(tracks):
-            return xyxy, np.zeros(0), tracks["identity"]
-        doubt = HIDDEN_PER_SECOND * (self._seconds - tracks["recalled"])
-        doubt += HIDDEN + 2 * np.maximum(1 - tracks["travel"] / PROVEN_TRAVEL, 0)
-        apart = ~touches_border(xyxy, self._size) & (overlaps(xyxy, seen).max(1, initial=0) < SAME_BOX)
-        return (
-            xyxy[apart],
-            expit(np.minimum(tracks["odds"], HIDDEN + 0.5) - doubt)[apart],
-            tracks["identity"][apart],
-        )
+        return _hidden(self._tracks, seen, self._seconds, *self._size)
+
+
+@kernel
+def _hidden(
+    tracks: np.ndarray, seen: np.ndarray, seconds: float, width: int, height: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    xyxy, scores = np.empty((len(tracks), 4), np.float32), np.empty(len(tracks))
+    identities, count = np.empty(len(tracks), np.int64), 0
+    for track in tracks:
+        box = xyxy[count]
+        for axis in range(2):
+            half = np.exp(track.usual[axis]) / 2
+            box[axis], box[axis + 2] = track.place[axis] - half, track.place[axis] + half
+        apart = track.recalled < seconds and not is_cut(box, (width, height))
+        for other in seen:
+            apart = apart and overlap(box, other) < SAME_BOX
+        if apart:
+            doubt = HIDDEN_PER_SECOND * (seconds - track.recalled)
+            doubt += HIDDEN + 2 * max(1 - track.travel / PROVEN_TRAVEL, 0)
+            scores[count] = 1 / (1 + np.exp(doubt - min(track.odds, HIDDEN + 0.5)))
+            identities[count] = track.identity
+            count += 1
+    return xyxy[:count], scores[:count], identities[:count]
 
 
 @kernel
@@ -71,7 +82,7 @@ def _revise(
     boxes, revised = xyxy.copy(), np.empty(len(xyxy))
     for j in range(len(xyxy)):
         box, score = boxes[j], min(scores[j], 0.9999)
-        cut = min(box[0], box[1], width - box[2], height - box[3]) <= 1
+        cut = is_cut(box, (width, height))
         odds = np.log(score / (1 - score))
         if owners[j] >= 0:
             track, present = tracks[owners[j]], min(odds, MOST_ODDS)

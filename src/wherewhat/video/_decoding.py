@@ -17,14 +17,20 @@ from wherewhat.video._source import Picture
 class Decoding:
     """One pass through a file, which holds it open until closed."""
 
-    def __init__(self, path: Path, index: Index) -> None:
-        self._path, self._index = path, index
-        self._container = Container(path)
+    def __init__(self, path: Path, index: Index, rough: bool) -> None:
+        self._path, self._index, self._rough = path, index, rough
+        self._container = self._opened()
         self._at_start = True
         self._only: set[int] | None = None
 
     def close(self) -> None:
         self._container.close()
+
+    def _opened(self) -> Container:
+        container = Container(self._path)
+        if self._rough:
+            container.decoder.options |= {"skip_loop_filter": "noref"}
+        return container
 
     def pictures(self, wanted: Sequence[int], exact: bool) -> Iterator[Picture]:
         timeline = self._index.timeline
@@ -108,7 +114,7 @@ class Decoding:
         if packets is None:
             if not self._at_start:
                 self._container.close()
-                self._container = Container(self._path)
+                self._container = self._opened()
             packets = islice(self._packets(), row, None)
         self._at_start = False
         return zip(range(row, len(self._index.numbers)), packets, strict=False)

@@ -48,8 +48,10 @@ class VideoFile:
     def timeline(self) -> Timeline:
         return self._index.timeline
 
-    def pictures(self, wanted: Sequence[int], *, exact: bool = True) -> Iterator[Picture]:
-        with closing(Decoding(self._path, self._index)) as decoding:
+    def pictures(
+        self, wanted: Sequence[int], *, exact: bool = True, rough: bool = False
+    ) -> Iterator[Picture]:
+        with closing(Decoding(self._path, self._index, rough)) as decoding:
             yield from decoding.pictures(wanted, exact)
 
     def sound(self, start: float, stop: float) -> Sound:

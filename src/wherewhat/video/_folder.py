@@ -38,7 +38,9 @@ class ImageFolder:
             )
         self.timeline = Timeline(np.arange(count) / self.fps, count / self.fps, np.arange(count), notes=notes)
 
-    def pictures(self, wanted: Sequence[int], *, exact: bool = True) -> Iterator[Picture]:
+    def pictures(
+        self, wanted: Sequence[int], *, exact: bool = True, rough: bool = False
+    ) -> Iterator[Picture]:
         for number in wanted:
             if (pixels := _load(self._path / self.names[number])) is not None:
                 yield Picture(number, pixels, False)

@@ -21,12 +21,17 @@ class Reading(Iterator[Frame]):
     """
 
     def __init__(
-        self, source: Source, numbers: range, as_frame: Callable[[Picture], Frame], account_from: int
+        self,
+        source: Source,
+        numbers: range,
+        as_frame: Callable[[Picture], Frame],
+        account_from: int,
+        rough: bool,
     ) -> None:
         self._account = _Account(source, numbers)
         self.notes, self.observed = self._account.notes, self._account.observed
         # The generator does not refer to self, so dropping a reading closes its file at once.
-        self._frames = self._account.frames(as_frame, account_from)
+        self._frames = self._account.frames(as_frame, account_from, rough)
 
     def __next__(self) -> Frame:
         return next(self._frames)
@@ -52,10 +57,12 @@ class _Account:
         self.complete, self.count = False, 0
         self._note_counts: dict[str, int] = {}
 
-    def frames(self, as_frame: Callable[[Picture], Frame], first: int) -> Generator[Frame, None, None]:
+    def frames(
+        self, as_frame: Callable[[Picture], Frame], first: int, rough: bool
+    ) -> Generator[Frame, None, None]:
         timeline, numbers = self._timeline, self._numbers
         expected, size, was_damaged = max(first, numbers.start), self._source.display.stored_size, False
-        for picture in self._source.pictures(numbers):
+        for picture in self._source.pictures(numbers, rough=rough):
             frame = as_frame(picture)
             if frame.index < first:
                 size, was_damaged = (picture.pixels.width, picture.pixels.height), frame.damaged

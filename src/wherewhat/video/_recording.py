@@ -78,15 +78,18 @@ class Recording:
         """For a folder of images, each frame's file name. A video has none."""
         return self._source.names if isinstance(self._source, ImageFolder) else []
 
-    def read(self, start: int | None = None, stop: int | None = None, account_from: int = 0) -> Reading:
+    def read(
+        self, start: int | None = None, stop: int | None = None, account_from: int = 0, rough: bool = False
+    ) -> Reading:
         """The selected frames from `start` to before `stop`, both numbers in the whole file.
 
         Frames before `account_from` are given, but left out of the reading's status, notes and times.
+        If `rough`, frames that no other is built on are not deblocked, which is quicker.
         """
         span = self.span
         first = span.start if start is None else max(span.start, start)
         last = span.stop if stop is None else min(span.stop, stop)
-        return Reading(self._source, range(first, last), self._frame, account_from)
+        return Reading(self._source, range(first, last), self._frame, account_from, rough)
 
     def pick(self, numbers: Sequence[int]) -> Iterator[Frame]:
         """Those of these rising frames of the whole file that decode, in one pass."""

@@ -63,7 +63,9 @@ class Source(Protocol):
     @property
     def timeline(self) -> Timeline: ...
 
-    def pictures(self, wanted: Sequence[int], *, exact: bool = True) -> Iterator[Picture]:
+    def pictures(
+        self, wanted: Sequence[int], *, exact: bool = True, rough: bool = False
+    ) -> Iterator[Picture]:
         """Those of the rising frame numbers that decode. Unless `exact`, a frame just after may stand in."""
 
 
