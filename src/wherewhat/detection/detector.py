@@ -43,7 +43,7 @@ class Detector:
         self._segmenter, self._linker = Segmenter(scenery), Hindsight(scenery.size)
         self._recall, self._numbers = Recall(model.finder), count()
         self._linked = np.zeros((0, 4), np.float32), np.zeros(0)
-        self._held = np.zeros((0, 4), np.float32)
+        self._held, self._held_support = self._linked
 
     def __call__(self, rgb: np.ndarray, seconds: float, min_score: float = 0.5) -> Boxes:
         """The boxes in the next picture, (height, width, 3) uint8 RGB, taken at `seconds`."""
@@ -57,6 +57,8 @@ class Detector:
 
     def best(self, boxes: Boxes, frame: int, seconds: float, min_score: float) -> Boxes:
         """The last frame's `boxes`, and those of objects that are hidden for a moment, best first."""
+        if not len(boxes) and self._linker.is_idle:
+            return boxes
         xyxy, scores, identities = boxes.xyxy, boxes.confidence, boxes.tracker_id
         if self._model.settings.fusion:
             hidden, chances, owners = self._linker.hidden(self._held)
@@ -91,6 +93,8 @@ class Detector:
 
     def _link(self, seconds: float, frame: int) -> Boxes:
         xyxy, scores, support = self._found
+        if not len(xyxy) and self._linker.is_idle:
+            return Boxes()
         identities = self._linker.link(xyxy, scores, self.looks, seconds)
         if self._model.settings.fusion:
             xyxy, scores = self._linker.revised(xyxy, scores, support)

@@ -83,7 +83,8 @@ def with_spare_core(scan: Scan, unit: Unit, findings: Findings, tick: Tick) -> R
 def detect_boxes(model: Model, min_score: float, unit: Unit, findings: Findings, tick: Tick) -> Reading:
     reading, found = model.detect_unit(unit, min_score)
     for boxes in found:
-        findings.boxes.append(boxes)
+        if len(boxes):
+            findings.boxes.append(boxes)
         tick(reading.frames)
     findings.boxes = [Boxes.concatenate(findings.boxes)]
     return reading

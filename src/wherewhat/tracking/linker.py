@@ -62,6 +62,11 @@ class Linker:
         self._started = 0
         self.history = np.zeros((2, 0))
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether no track is awaited, so that a frame without boxes changes nothing."""
+        return not len(self._tracks)
+
     def link(self, xyxy: np.ndarray, scores: np.ndarray, looks: np.ndarray, seconds: float) -> np.ndarray:
         """The identity of each box, from 1, or -1 for a weak box that continues no track."""
         tracks, scores = self._tracks, scores.astype(np.float64, copy=False)

@@ -31,6 +31,15 @@ def _byte(value: np.float32) -> np.int32:
 
 
 @kernel
+def _greatest_step(now: np.ndarray, earlier: np.ndarray) -> np.uint8:
+    """Of a whole row, which takes less time than picking pixels from it."""
+    most = np.uint8(0)
+    for x in range(len(now)):
+        most = max(most, np.uint8(max(now[x], earlier[x]) - min(now[x], earlier[x])))
+    return most
+
+
+@kernel
 def any_block_differs(now: np.ndarray, earlier: np.ndarray, side: int, step: int, level: float) -> bool:
     """Whether the mean of a block of `side` x `side` pixels differs by more than `level`.
 
@@ -40,6 +49,8 @@ def any_block_differs(now: np.ndarray, earlier: np.ndarray, side: int, step: int
     least, half = int(level), side // 2
     for row, y in enumerate(range(0, height - side + 1, step)):
         middle = np.uint64(y + half)
+        if _greatest_step(now[middle], earlier[middle]) <= least:
+            continue
         for x in range(row % 2 * (step // 2), width - side + 1, step):
             at = np.uint64(x + half)
             if abs(np.int32(now[middle, at]) - np.int32(earlier[middle, at])) > least:
