@@ -149,7 +149,7 @@ def _measure(labels: np.ndarray, xyxy: np.ndarray, planes: np.ndarray, expected:
                 shared, both = _row_texture(
                     labels, blob + 1, planes, expected, y, max(left, 1), min(right, width - 1)
                 )
-                alike, energy = alike + shared, energy + both
+                alike, energy = alike + float(shared), energy + float(both)
             up, down = np.uint64(max(y - 1, 0)), np.uint64(min(y + 1, height - 1))
             for x in range(left, right):
                 here = np.uint64(x)

@@ -29,6 +29,7 @@ from wherewhat.video import Frame
 UPDATE_SECONDS, UPDATE_FRAMES, LATEST_UPDATE_SECONDS = 0.2, 4, 0.5
 """The background learns after both this time and this many frames, or after the latest time."""
 NOISE_UPDATE_SECONDS = 1.0
+LONGEST_REST_SECONDS = 1.0
 UNCHANGED_SHARE = 0.8
 """A frame is unchanged if no pixel has moved by this share of the least level at which a cue can fire."""
 LIGHT_DRIFT = 0.5
@@ -167,7 +168,7 @@ class Segmenter:
     def is_unchanged(self, frame: Frame) -> bool:
         """Whether the last motion still holds for this frame. If not, it is taken to be segmented next."""
         last = self._last_frame
-        if last and frame.seconds - last.seconds < LATEST_UPDATE_SECONDS and self._may_rest:
+        if last and frame.seconds - last.seconds < LONGEST_REST_SECONDS and self._may_rest:
             luma, _, colour, _ = (UNCHANGED_SHARE * self._floors).tolist()
             if not frame.differs(last, self.scenery.size, luma, colour):
                 self._is_resting = True
@@ -243,7 +244,7 @@ class Segmenter:
         roles = cv2.morphologyEx(changed, cv2.MORPH_OPEN, square(3))
         for role, mask in ((_GHOST, covered & ~self._mask), (_COVERED, self._mask)):
             if cv2.hasNonZero(mask):
-                np.maximum(roles, cv2.dilate(mask, square(5)) & role, out=roles)
+                np.maximum(roles, np.minimum(cv2.dilate(mask, square(5)), role), out=roles)
         _paint(roles, held, _HELD)
         scenery, expected = self.scenery, self._expected
         if self._earlier is None:

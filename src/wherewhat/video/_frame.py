@@ -70,7 +70,8 @@ class Frame:
         """Full-range Y, Cb and Cr at `size` = (width, height), as contiguous uint8 (3, height, width)."""
         from wherewhat.video._kernels import mix
 
-        return mix(*map(np.ascontiguousarray, self._scaled(checked_size(size))), self._colours())
+        luma, blue, red = map(np.ascontiguousarray, self._scaled(checked_size(size)))
+        return mix(luma, blue, red, self._colours())
 
     def differs(self, earlier: "Frame", size: Size, luma: float, colour: float) -> bool:
         """Whether a pixel of `planes(size)` has changed by more than these levels since the `earlier` frame.

@@ -54,7 +54,7 @@ def any_block_differs(now: np.ndarray, earlier: np.ndarray, side: int, step: int
         for x in range(row % 2 * (step // 2), width - side + 1, step):
             at = np.uint64(x + half)
             if abs(np.int32(now[middle, at]) - np.int32(earlier[middle, at])) > least:
-                total = 0
+                total = np.int64(0)
                 for down in range(y, y + side):
                     for across in range(x, x + side):
                         total += np.int32(now[down, across]) - np.int32(earlier[down, across])
