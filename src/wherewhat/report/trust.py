@@ -28,7 +28,7 @@ _DIAGNOSES = {
     ),
     "unknown": ("Many moving things look like nothing that the model learned.", f"{_LEARN_ON}."),
     "merged": (
-        "Boxes and moving regions differ, as when objects crowd together or cast long shadows.",
+        "Boxes and moving regions differ: objects crowd, cast long shadows or are larger than those learned.",
         f"Learn on a quieter hour, mount the camera higher, or {_CORRECT}.",
     ),
     "tracked": (
@@ -101,7 +101,8 @@ def trust_of(tallies: Mapping[str, int]) -> Trust | None:
     if score >= GOOD:
         return Trust(score, "good", shares, "", "")
     weakest = min(shares, key=shares.__getitem__)
-    if share("shifted frames", "busy frames") > 0.5:
+    # A small shift is made up for. One that does harm leaves motion all over the picture.
+    if share("shifted frames", "busy frames") > 0.5 and shares["boxed"] < GOOD:
         weakest = "camera"
     elif 0 < count["examples"] < FEW_EXAMPLES:
         weakest = "examples"
