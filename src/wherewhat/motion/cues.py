@@ -23,7 +23,7 @@ CONTRAST_SHARES = np.array([0.17, 0.17, 0.11, 0.22], np.float32)
 """...and no lower than this share of a typical object's contrast..."""
 LEAST_LEVELS = np.array([3.0, 3.0, 6.0, 3.0], np.float32)
 """...or than this many grey levels, which compression alone can cause."""
-WHEN_SMOOTHED = np.array([0.9, 1.0, 0.7, 0.55], np.float32)
+WHEN_SMOOTHED = np.array([0.75, 0.7, 0.7, 0.55], np.float32)
 """On grainy video a threshold is this share of that. Smoothing flattens edges, and outliers too."""
 MOST_SHARES = np.array([2.0, 0.55, 0.3, 2.0], np.float32)
 """However restless a pixel, a cue fires at this share of the contrast. Otherwise a place that is

@@ -15,9 +15,11 @@ DEVIATIONS = 3.0
 """An object's own flow is this many times the median pixel's..."""
 PEAK_SHARE = 0.3
 """...and this share of the fastest region's, since flow smears over its outline."""
+PLAIN, PLAIN_SIDE = 4.0, 7
+"""Flow counts half where the camera's misses by this many grey levels, over a square of this side."""
 MEMORY = 0.75
 """The share of a pixel's belief that it brings along from the frame before."""
-COLOUR_MEMORY, COLOUR_WEIGHT = 0.9, 0.7
+COLOUR_MEMORY, COLOUR_WEIGHT = 0.9, 1.5
 MINOR = 0.15
 """A region with less than this share of the greatest one's evidence is taken for parallax."""
 _LEVELS = (16, 32, 32)
@@ -33,12 +35,13 @@ class FlowSegmenter:
 
     def segment(self, planes: np.ndarray, before: np.ndarray | None, after: np.ndarray | None) -> Motion:
         """Find what moves in `planes` (3, h, w), given the brightness (h, w) of the frames beside it."""
-        flows = [optical_flow(planes[0], other) for other in (before, after) if other is not None]
+        others = [other for other in (before, after) if other is not None]
+        flows = [optical_flow(planes[0], other) for other in others]
         if before is not None:
             self._belief = pulled_back(self._belief, flows[0])
         if flows:
             # What is being covered or uncovered has a false flow in one direction only.
-            speed = np.min([self._own_speed(flow) for flow in flows], 0)
+            speed = np.min([self._own_speed(planes[0], *pair) for pair in zip(others, flows, strict=True)], 0)
             usual, peak = np.quantile(speed[::4, ::4], [0.5, 0.99])
             bar = np.float32(max(LEAST_STEP, DEVIATIONS * usual, PEAK_SHARE * peak))
             self._weight = MEMORY * self._weight + 1
@@ -52,9 +55,13 @@ class FlowSegmenter:
         blobs = self._major(find_blobs(mask, planes, flat))
         return Motion(planes, flat, blobs, blobs.mask())
 
-    def _own_speed(self, flow: np.ndarray) -> np.ndarray:
-        own = flow - camera_flow(flow, (1 - self._belief) ** 2)
-        return np.hypot(own[..., 0], own[..., 1])
+    def _own_speed(self, luma: np.ndarray, other: np.ndarray, flow: np.ndarray) -> np.ndarray:
+        """How far each pixel strays from the camera's flow, where that would not explain it as well."""
+        camera = camera_flow(flow, (1 - self._belief) ** 2)
+        misses = cv2.absdiff(luma, pulled_back(other, camera)).astype(np.float32)
+        # On a bare road any flow fits, and it is copied from the nearest object.
+        misses = cv2.blur(misses, (PLAIN_SIDE, PLAIN_SIDE)) ** 2
+        return np.hypot(*np.moveaxis(flow - camera, 2, 0)) * misses / (misses + np.float32(PLAIN**2))
 
     def _by_colour(self, planes: np.ndarray) -> np.ndarray:
         """Log odds from the colours of what has moved, against those around it. They sharpen outlines."""
