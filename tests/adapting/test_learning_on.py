@@ -12,7 +12,7 @@ from wherewhat.classes import REJECT, classifier_from
 from wherewhat.detection.memory import Memory
 from wherewhat.detection.network.layers import INPUTS, OUTPUTS, SHAPES
 from wherewhat.errors import ModelError, UsageError
-from wherewhat.pipeline import adapting
+from wherewhat.pipeline import adapting, running
 from wherewhat.synthetic import Car
 from wherewhat.video import jpeg
 
@@ -89,9 +89,11 @@ def test_what_would_forget_or_destroy_is_refused(street_model, street_model_file
         wherewhat.run(street_video, tmp_path, adapt=60)
 
 
-def test_run_passes_its_method_on(shell, street_video, taught):
-    assert shell(f"run {street_video} -o out --frames :30 --method network --jobs 1").status == 0
-    assert taught[0][3] == wherewhat.Settings(method="network")
+def test_run_passes_its_method_on(shell, street_model, street_video, monkeypatch):
+    calls = []
+    monkeypatch.setattr(running, "learn_camera", lambda *given: calls.append(given) or street_model)
+    assert shell(f"run {street_video} -o out --frames :10 --method network --jobs 1").status == 0
+    assert calls[0][2] == wherewhat.Settings(method="network")
 
 
 def test_a_network_is_exported_with_its_numbers(shell, network, street_model_file):
