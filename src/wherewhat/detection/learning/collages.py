@@ -12,7 +12,7 @@ from wherewhat.boxes import areas, centres, clipped, intersections, sizes, touch
 from wherewhat.detection.component import Component
 from wherewhat.detection.evidence import evidence_picture
 from wherewhat.detection.learning.examples import NOISE, Snapshot
-from wherewhat.detection.learning.hardships import add_clutter, disguised, shade, stretched
+from wherewhat.detection.learning.hardships import across_border, add_clutter, disguised, shade, stretched
 from wherewhat.detection.learning.lessons import Lesson, usable_labels
 from wherewhat.motion import Scenery
 from wherewhat.motion.blobs import find_blobs, object_mask, square, without_halo
@@ -72,7 +72,7 @@ def collage(
         cv2.dilate(lasting, square(0.3 * scenery.thickness + 4)), snapshot.expected, snapshot.planes
     )
     canvas, owners = empty.copy(), np.zeros(empty.shape[1:], np.int32)
-    placed = [each for _ in range(groups) for each in _group(cutouts, scenery.size, random)]
+    placed = [each for _ in range(groups) for each in _group(cutouts, scenery.size, random, hard)]
     placed = (
         [(replace(c, planes=disguised(c.planes, random)), stretched(box, random)) for c, box in placed]
         if hard
@@ -105,12 +105,14 @@ def collage(
 
 
 def _group(
-    cutouts: list[Cutout], size: tuple[int, int], random: np.random.Generator
+    cutouts: list[Cutout], size: tuple[int, int], random: np.random.Generator, hard: bool
 ) -> list[tuple[Cutout, np.ndarray]]:
     """One to four cut-outs around the place where the first was seen, each sized for where it stands."""
     first = cutouts[random.integers(len(cutouts))]
     foot = _foot(first.xyxy) + random.normal(0, 0.15, 2) * sizes(first.xyxy)
-    if random.random() < AT_BORDER_SHARE:
+    if hard and random.random() < 2 * AT_BORDER_SHARE:
+        foot = across_border(first.xyxy, size, random)
+    elif random.random() < AT_BORDER_SHARE:
         foot[0] = random.choice([0, size[0]]) + random.normal(0, 0.2) * sizes(first.xyxy)[0]
     group = []
     for member in range(random.choice([1, 2, 2, 3, 4])):

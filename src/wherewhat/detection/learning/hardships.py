@@ -26,6 +26,15 @@ def stretched(box: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return np.concatenate([corner, corner + size])
 
 
+def across_border(box: np.ndarray, size: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+    """The foot point of the box once it is moved onto the nearest border, or less often another."""
+    centre, extent = centres(box), sizes(box)
+    distances = np.concatenate([centre, size - centre]) / np.tile(extent, 2)
+    edge = int((distances * np.exp(random.normal(0, 1, 4))).argmin())
+    centre[edge % 2] = (0, 0, *size)[edge] + random.uniform(-0.35, 0.35) * extent[edge % 2]
+    return centre + extent * [0, 0.5]
+
+
 def add_clutter(canvas: np.ndarray, beside: np.ndarray, random: np.random.Generator) -> None:
     """Put a piece of the scene from elsewhere near the box `beside`, as an opened door or a bin would be."""
     size = np.sqrt(sizes(beside).prod()) * np.exp(random.normal(0.1, 0.45) + random.normal(0, 0.3, 2))

@@ -11,7 +11,7 @@ from wherewhat.detection.learning.training import Mapper
 from wherewhat.detection.network.running import Network
 from wherewhat.progress import Progress
 
-STEPS, STEPS_PER_LABEL = (700, 2400), 3
+STEPS, STEPS_PER_LABEL = (1400, 2400), 3
 COLLAGES_PER_STEP = 0.3
 PATCHES_PER_COLLAGE = 12
 REAL_SHARE = 0.3
