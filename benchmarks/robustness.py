@@ -4,7 +4,7 @@ import subprocess
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import cv2
 import numpy as np
@@ -84,17 +84,17 @@ STOPS = {
 }
 
 
-def held_shares(found, stopped, span):
+def held_shares(found, stopped, span, least_overlap):
     """For each stopped object, the share of the stop in which one identity covers it."""
     during = found[(found.frame >= span.start) & (found.frame < span.stop) & (found.confidence >= 0.5)]
     shares = []
-    for hits in overlaps(stopped, during.xyxy) >= 0.5:
+    for hits in overlaps(stopped, during.xyxy) >= least_overlap:
         sightings = set(zip(during.tracker_id[hits].tolist(), during.frame[hits].tolist(), strict=True))
         shares.append(max(Counter(identity for identity, _ in sightings).values(), default=0) / len(span))
-    return shares
+    return " ".join(f"{share:.2f}" for share in shares)
 
 
-def stop_row(scratch, name):
+def stop_rows(scratch, name):
     video, folder = scratch / f"{name}.mp4", scratch / name
     stopped, span = STOPS[name](video)
     wherewhat.run(video, folder, jobs=1)
@@ -107,7 +107,7 @@ def stop_row(scratch, name):
         job(next(folder.glob("model*")), video, scratch / f"{name}.txt", jobs=1)
         found.append(read_mot(scratch / f"{name}.txt"))
     found[1] = found[1].replace(confidence=1.0)  # A track's weak and filled boxes count too.
-    return name, *(" ".join(f"{s:.2f}" for s in held_shares(boxes, stopped, span)) for boxes in found)
+    return [(name, iou, *(held_shares(boxes, stopped, span, iou) for boxes in found)) for iou in (0.3, 0.5)]
 
 
 def main(scratch):
@@ -115,5 +115,6 @@ def main(scratch):
     figures = np.reshape(side_by_side(partial(altered_ap, scratch), *cases), (len(SCENES), -1))
     rows = [(scene.name, *row) for scene, row in zip(SCENES, figures.tolist(), strict=True)]
     table("AP on altered video", ["Scene", *FILTERS], [*rows, ("mean", *figures.mean(0).tolist())])
-    rows = side_by_side(partial(stop_row, scratch), STOPS)
-    table("Share of a minute's stop in which each object is held", ["Clip", "run", "track", "detect"], rows)
+    rows = chain.from_iterable(side_by_side(partial(stop_rows, scratch), STOPS))
+    header = ["Clip", "IoU", "run", "track", "detect"]
+    table("Share of a minute's stop in which each object is held", header, rows)
