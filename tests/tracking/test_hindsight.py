@@ -37,6 +37,13 @@ def test_only_a_striding_box_is_widened():
     assert step(walked(0)[0], 2, [22, 30, 34, 70])[0].tolist() == [[22, 30, 34, 70]]
 
 
+def test_a_car_keeps_its_length():
+    tracker = Hindsight((400, 100))
+    for t in np.arange(20) / 10:
+        xyxy, _ = step(tracker, t, [20 + 80 * t, 30, 80 + 80 * t, 60])
+    assert np.ptp(xyxy[0, ::2]) == pytest.approx(60)
+
+
 def test_a_hidden_object_is_expected_for_a_moment_with_fading_hope():
     tracker, chances = walked()[0], []
     assert not len(tracker.hidden(NOTHING)[0])

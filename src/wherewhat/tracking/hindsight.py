@@ -13,8 +13,8 @@ PAST_SHARE = 0.5
 """Of a box's log odds. Objects do not flicker, and false boxes do."""
 STRIDING = 0.7
 """Widths a second."""
-FULL_STRIDE, MOST_REGROWTH, STEADY_HEIGHT = 0.12, 0.35, 0.1
-"""Log ratios. A box between two strides is widened to a full one, which is this much above its mean."""
+UPRIGHT, FULL_STRIDE, MOST_REGROWTH, STEADY_HEIGHT = 0.3, 0.12, 0.35, 0.1
+"""Log ratios. An upright box between two strides is widened to a full one, which lies above its mean."""
 
 # Taken from the log odds.
 OPTIMISM = 0.5
@@ -96,7 +96,7 @@ def _revise(
             track.usual[0] += rate * (wide - track.usual[0])
             track.usual[1] += rate * (tall - track.usual[1])
             # Unless its height changes too, as when it turns or sinks behind something.
-            strides = abs(track.velocity[0]) > STRIDING * (box[2] - box[0])
+            strides = abs(track.velocity[0]) > STRIDING * (box[2] - box[0]) and tall > wide + UPRIGHT
             if strides and not cut and abs(track.usual[1] - tall) < STEADY_HEIGHT:
                 growth = (
                     (box[2] - box[0])
