@@ -8,6 +8,7 @@ from pathlib import Path
 
 NAMES = [
     "accuracy",
+    "network",
     "robustness",
     "moving_camera",
     "tracking",

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from benchmarks.accuracy import detect
-from benchmarks.common import PETS, SCENES, Scene, score, side_by_side, table
+from benchmarks.common import PETS, Scene, score, side_by_side, table
 from wherewhat import Settings
 
 PAPER = replace(Settings.paper(), levels_per_octave=5)  # Its ten take twice as long.
-PAPER_SCENES = [PETS]
+PAPER_SCENES, CROWDED_SCENES = [PETS], [PETS, Scene("mot16-09")]
 PAPER_VARIANTS = {
     "the paper's form": {},
     "before the latent rounds": {"settings": replace(PAPER, latent_rounds=0)},
@@ -22,6 +22,7 @@ PAPER_VARIANTS = {
 }
 ADDITIONS = {
     "default": {},
+    "without `label_rounds`": {"settings": Settings(label_rounds=0)},
     **{
         f"without `{name}`": {"settings": replace(Settings(), **{name: False})}
         for name in ("motion_features", "collages", "size_prior", "box_regression", "fusion")
@@ -47,8 +48,5 @@ def grid(scratch, base, variants, scenes):
 def main(scratch):
     rows = [(name, *row) for name, row in grid(scratch, PAPER, PAPER_VARIANTS, PAPER_SCENES)]
     table("The paper's ablations, AP", ["Variant", *(scene.name for scene in PAPER_SCENES)], rows)
-    rows = [
-        (name, float(np.mean(row)), row[SCENES.index(PETS)], row[SCENES.index(Scene("mot16-09"))])
-        for name, row in grid(scratch, Settings(), ADDITIONS, SCENES)
-    ]
-    table("Our additions, AP", ["Variant", "Mean of 8", "pets09-s2l1", "mot16-09"], rows)
+    rows = [(name, *row) for name, row in grid(scratch, Settings(), ADDITIONS, CROWDED_SCENES)]
+    table("Our additions, AP", ["Variant", *(scene.name for scene in CROWDED_SCENES)], rows)

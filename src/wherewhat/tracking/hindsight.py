@@ -98,11 +98,8 @@ def _revise(
             # Unless its height changes too, as when it turns or sinks behind something.
             strides = abs(track.velocity[0]) > STRIDING * (box[2] - box[0]) and tall > wide + UPRIGHT
             if strides and not cut and abs(track.usual[1] - tall) < STEADY_HEIGHT:
-                growth = (
-                    (box[2] - box[0])
-                    * (np.exp(min(max(track.usual[0] + FULL_STRIDE - wide, 0), MOST_REGROWTH)) - 1)
-                    / 2
-                )
+                short = min(max(track.usual[0] + FULL_STRIDE - wide, 0), MOST_REGROWTH)
+                growth = (box[2] - box[0]) * (np.exp(short) - 1) / 2
                 box[0], box[2] = box[0] - growth, box[2] + growth
         revised[j] = 1 / (1 + np.exp(OPTIMISM - (min(odds - CUT, MOST_WHEN_CUT) if cut else odds)))
     return boxes, revised
