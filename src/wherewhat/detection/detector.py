@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wherewhat.boxes import Boxes, areas, touches_border
+from wherewhat.boxes import Boxes, areas, overlaps, touches_border
 from wherewhat.detection.agreement import frame_agreement
 from wherewhat.detection.candidates import distinct
 from wherewhat.detection.evidence import evidence_picture
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from wherewhat.detection.model import Model
 
 LEAST_SCORE = 0.01
+FOUND_STANDING = np.float32(0.6)
+"""The support of a box where one stood when watching began: it may have come and stopped before that."""
 
 
 class Detector:
@@ -40,6 +42,7 @@ class Detector:
 
     def __init__(self, model: "Model", size: tuple[int, int], scenery: Scenery) -> None:
         self._model, self._size = model, size
+        self._first: np.ndarray | None = None
         self._segmenter, self._linker = Segmenter(scenery), Hindsight(scenery.size)
         self._recall, self._numbers = Recall(model.finder), count()
         self._linked = np.zeros((0, 4), np.float32), np.zeros(0)
@@ -93,11 +96,16 @@ class Detector:
 
     def _link(self, seconds: float, frame: int) -> Boxes:
         xyxy, scores, support = self._found
+        if self._first is None:
+            self._first = xyxy[scores >= SURE]
         if not len(xyxy) and self._linker.is_idle:
             return Boxes()
         identities = self._linker.link(xyxy, scores, self.looks, seconds)
         if self._model.settings.fusion:
-            xyxy, scores = self._linker.revised(xyxy, scores, support)
+            vouched = support
+            if len(self._first):
+                vouched = np.maximum(support, FOUND_STANDING * (overlaps(xyxy, self._first).max(1) > 0.5))
+            xyxy, scores = self._linker.revised(xyxy, scores, vouched)
         self._held = xyxy[scores >= SURE]
         self._linked = xyxy[identities > 0], support[identities > 0]
         self._held_support = support[scores >= SURE]
