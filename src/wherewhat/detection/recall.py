@@ -9,7 +9,7 @@ from wherewhat.compiled import kernel
 from wherewhat.detection.candidates import SAME_OBJECT, Proposals
 from wherewhat.detection.finder import MOST_PROPOSALS, Finder
 
-PLAIN_SECONDS, OTHER_SECONDS = 0.6, 0.11
+PLAIN_SECONDS, OTHER_SECONDS = 0.6, 0.09
 """For how long: if the best proposal was plainly the blob itself, and if not, as in a group."""
 PLAIN_OVERLAP, PLAIN_MARGIN, RIVAL_MARGIN = 0.7, 0.5, -0.5
 """A plain blob overlaps a proposal of this margin, and holds no other object that reaches the last."""
