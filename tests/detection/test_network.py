@@ -62,7 +62,7 @@ def test_a_window_is_the_mean_of_its_taps(seed, step):
 @given(seeds)
 def test_reading_the_targets_gives_back_the_labels(seed):
     random = np.random.default_rng(seed)
-    labels = from_centres(random.uniform(-3, 3, (2, 2)) + [[18, 20], [36, 34]], random.uniform(8, 36, (2, 2)))
+    labels = from_centres(random.normal([[18, 20], [36, 34]], 1), random.uniform(8, 36, (2, 2)))
     targets = cell_targets(labels, np.zeros((0, 4)))
     cells = np.ascontiguousarray(targets[..., :COUNTS].transpose(2, 0, 1), np.float32)
     cells[HEAT] = np.where(cells[HEAT] > 0.3, 2, -9)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
+from typing import Any
 
 from wherewhat.errors import UsageError
 
@@ -70,4 +71,5 @@ class Settings:
         """HOG alone, searched everywhere, with none of our additions."""
         additions = ("motion_features", "collages", "size_prior", "box_regression", "fusion")
         plain = cls(overlap=0.75, cost=0.002, levels_per_octave=10, block=3, search_everywhere=True)
-        return replace(plain, label_rounds=0, **dict.fromkeys(additions, False))
+        off: dict[str, Any] = dict.fromkeys(additions, False)
+        return replace(plain, label_rounds=0, **off)

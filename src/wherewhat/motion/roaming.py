@@ -58,7 +58,7 @@ class FlowSegmenter:
     def _own_speed(self, luma: np.ndarray, other: np.ndarray, flow: np.ndarray) -> np.ndarray:
         """How far each pixel strays from the camera's flow, where that would not explain it as well."""
         camera = camera_flow(flow, (1 - self._belief) ** 2)
-        misses = cv2.absdiff(luma, pulled_back(other, camera)).astype(np.float32)
+        misses: np.ndarray = cv2.absdiff(luma, pulled_back(other, camera)).astype(np.float32)
         # On a bare road any flow fits, and it is copied from the nearest object.
         misses = cv2.blur(misses, (PLAIN_SIDE, PLAIN_SIDE)) ** 2
         return np.hypot(*np.moveaxis(flow - camera, 2, 0)) * misses / (misses + np.float32(PLAIN**2))

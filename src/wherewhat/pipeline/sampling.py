@@ -132,7 +132,7 @@ def _watch_stretch(scenery: Scenery, model: Model | None, most: int, stretch: _S
         ((f.index, f.seconds, f.planes(scenery.size)) for f in wanted),
         local,
         kept.__contains__,
-        model and Teacher(model, local),
+        Teacher(model, local) if model else None,
     )
     if guide:
         guide.apply(snapshots, entry.size)

@@ -95,7 +95,7 @@ def descend(
     tick: Callable[[int], None],
 ) -> list[np.ndarray]:
     """Weights after `steps` batches, at a rate that warms up to `rate` times RATE and dies away."""
-    middle = np.float32([pictures[::16, ..., 0].mean(), 0, 0])
+    middle = np.array([pictures[::16, ..., 0].mean(), 0, 0], np.float32)
     weights: list[Any] = _for_inputs(start, middle, _GREY_LEVELS)
     state = jax.jit(_OPTIMISER.init)(weights)
     for step in range(steps):

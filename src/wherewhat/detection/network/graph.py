@@ -40,7 +40,7 @@ def onnx_bytes(weights: list[np.ndarray], notes: dict[str, str] | None = None) -
     graph = _Nodes()
     forward(graph, "evidence")
     graph.nodes[-1].output[0] = "cells"
-    constants = {f"w{n}": array for n, array in enumerate(weights)} | {"double": np.float32([1, 1, 2, 2])}
+    constants = {f"w{n}": array for n, array in enumerate(weights)} | {"double": np.array([1, 1, 2, 2], "f4")}
     ends = [
         [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)]
         for name, shape in (
