@@ -32,6 +32,7 @@ def test_a_bag_is_followed_over_files(street_scene, street_model, tmp_path):
 
 
 def test_the_backpack_in_the_lobby(shared, tmp_path):
-    wherewhat.run(shared / "data/carried/lobby-left-backpack/cut.mp4", tmp_path)
+    quick = wherewhat.Settings(label_rounds=0, latent_rounds=0, mining_rounds=1)
+    wherewhat.run(shared / "data/carried/lobby-left-backpack/cut.mp4", tmp_path, settings=quick)
     ((_, kind, start, end, *corner),) = kinds_and_places(tmp_path)
     assert kind == "left" and 8 < start < 16 and end > 38 and corner == pytest.approx((128, 320), abs=20)

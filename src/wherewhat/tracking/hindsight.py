@@ -13,8 +13,8 @@ PAST_SHARE = 0.5
 """Of a box's log odds. Objects do not flicker, and false boxes do."""
 STRIDING = 0.7
 """Widths a second."""
-UPRIGHT, FULL_STRIDE, MOST_REGROWTH, STEADY_HEIGHT = 0.3, 0.12, 0.35, 0.1
-"""Log ratios. An upright box between two strides is widened to a full one, which lies above its mean."""
+UPRIGHT, FULL_STRIDE, MOST_REGROWTH, STEADY_HEIGHT = 0.7, 0.15, 0.35, 0.1
+"""Log ratios. A box between two strides is widened to a full one, above its mean, while it stays upright."""
 
 # Taken from the log odds.
 OPTIMISM = 0.5
@@ -96,9 +96,9 @@ def _revise(
             track.usual[0] += rate * (wide - track.usual[0])
             track.usual[1] += rate * (tall - track.usual[1])
             # Unless its height changes too, as when it turns or sinks behind something.
-            strides = abs(track.velocity[0]) > STRIDING * (box[2] - box[0]) and tall > wide + UPRIGHT
+            strides = abs(track.velocity[0]) > STRIDING * (box[2] - box[0])
             if strides and not cut and abs(track.usual[1] - tall) < STEADY_HEIGHT:
-                short = min(max(track.usual[0] + FULL_STRIDE - wide, 0), MOST_REGROWTH)
+                short = max(min(min(track.usual[0] + FULL_STRIDE, tall - UPRIGHT) - wide, MOST_REGROWTH), 0)
                 growth = (box[2] - box[0]) * (np.exp(short) - 1) / 2
                 box[0], box[2] = box[0] - growth, box[2] + growth
         revised[j] = 1 / (1 + np.exp(OPTIMISM - (min(odds - CUT, MOST_WHEN_CUT) if cut else odds)))
