@@ -72,6 +72,15 @@ def test_a_camera_that_shakes_or_is_knocked_once_is_fixed(tmp_path, pans):
     assert not camera_moves(open_video(filmed(tmp_path / "fixed.mp4", pans)))
 
 
+def test_a_river_that_fills_most_of_the_view_is_no_pan(tmp_path):
+    with write_video(tmp_path / "river.mp4", SIZE, 10) as video:
+        for index in range(FRAMES):
+            grey = WORLD[:, 3 * index :][:, : SIZE[0]].copy()
+            grey[:20] = 20 + WORLD[:20, : SIZE[0]] // 8
+            video.add(np.dstack([grey] * 3))
+    assert not camera_moves(open_video(tmp_path / "river.mp4"))
+
+
 def test_motion_notices_the_pan_and_finds_the_block(panning, tmp_path):
     (result,) = wherewhat.find_motion(panning, tmp_path / "blobs.txt", jobs=1)
     found = read_mot(tmp_path / "blobs.txt")

@@ -11,6 +11,9 @@ from wherewhat.video import Recording
 MOST_DRIFT = 0.03
 LEAST_SPEED = 0.02
 """Both in lengths of the picture, the latter a second."""
+FIXED_SHARE = 0.03
+"""If this much of the picture stays put, the rest is a river or a conveyor and not the camera."""
+_BLOCK = 16
 _VIEWS, _GLANCES = 6, 9
 _GLANCE_SECONDS = 0.08
 
@@ -22,8 +25,11 @@ def camera_moves(recording: Recording) -> bool:
     """
     size, times, span = working_size(recording.width, recording.height), recording.times, recording.span
     views = [frame.planes(size)[0] for frame in recording.sample(_VIEWS)]
-    drifts = [_view_shift(*pair) for pair in zip(views, views[_VIEWS // 2 :], strict=False)]
-    if not drifts or sum(drift is not None and drift < MOST_DRIFT for drift in drifts) > len(drifts) / 2:
+    pairs = list(zip(views, views[_VIEWS // 2 :], strict=False))
+    if not pairs or np.median([_share_in_place(*pair) for pair in pairs]) > FIXED_SHARE:
+        return False
+    drifts = [_view_shift(*pair) for pair in pairs]
+    if sum(drift is not None and drift < MOST_DRIFT for drift in drifts) > len(drifts) / 2:
         return False
     speeds = []
     for start in np.linspace(span.start, span.stop, _GLANCES, endpoint=False).astype(int).tolist():
@@ -33,6 +39,17 @@ def camera_moves(recording: Recording) -> bool:
         if shift is not None:
             speeds.append(shift / max(pair[1].seconds - pair[0].seconds, _GLANCE_SECONDS))
     return len(speeds) >= _GLANCES / 3 and bool(np.median(speeds) > LEAST_SPEED)
+
+
+def _share_in_place(luma: np.ndarray, other: np.ndarray) -> float:
+    """The share of the picture's blocks that show the same fine texture in both."""
+    first, second = (each - cv2.blur(each.astype(np.float32), (7, 7)) for each in (luma, other))
+    blocks = max(luma.shape[1] // _BLOCK, 1), max(luma.shape[0] // _BLOCK, 1)
+    both, energy = (
+        cv2.resize(products, blocks, interpolation=cv2.INTER_AREA)
+        for products in (first * second, (first**2 + second**2) / 2)
+    )
+    return float(np.mean(both > 0.7 * energy + 0.5))
 
 
 def _view_shift(luma: np.ndarray, other: np.ndarray) -> float | None:
