@@ -45,8 +45,9 @@ def kept(*fragments):
         passing(changes={SUPPORT: -1, CLUTTER: 8}),
         passing(2.5, changes={SIZE: -1, SUPPORT: -1}),
         passing(0, changes={FOCUS: -0.3}),
+        passing(changes={GLOW: 1, DETAIL: -0.8}),
     ],
-    ids=["blur", "shadow", "dart", "glare", "haze", "rain", "downpour", "fly", "drop"],
+    ids=["blur", "shadow", "dart", "glare", "haze", "rain", "downpour", "fly", "drop", "sun on water"],
 )
 def test_a_nuisance_makes_no_track(nuisance):
     assert not kept(nuisance)

@@ -47,6 +47,7 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
     *usual, usual_pace = signs[HABITS:]
     less = [min(habit, MODEST.get(trait, habit)) - signs[trait] for trait, habit in enumerate(usual)]
     seen = len(boxes) / (boxes.frame[-1] - boxes.frame[0] + 1)
+    fitful = _beyond(1 - seen, 0.3, 0.9)
     lasted = min(_beyond(seen * np.ptp(boxes.seconds), 2, 10), 1)
     speed = np.log((pace(boxes) + 1e-3) / max(usual_pace, WALKING_PACE))
     ends_inside = int((~touches_border(boxes.xyxy[[0, -1]], size, 2)).sum())
@@ -65,7 +66,9 @@ def doubts(track: Track, size: tuple[int, int]) -> dict[str, float]:
         # Where new boxes spring up all over, as in rain, some line up by chance.
         "cluttered": (1 - signs[SUPPORT]) * min(_beyond(signs[CLUTTER], 1, 6), 0.8),
         "hasty": _beyond(speed, 0.7, 2.3),
-        "fitful": _beyond(1 - seen, 0.3, 0.9),
+        "fitful": fitful,
+        # On water no texture shows through light or shade, but they are flat, and only brighten or waver.
+        "patch": _beyond(less[DETAIL], 0.3, 0.8) * min(max(signs[GLOW], 3 * fitful), 1),
         "from nowhere": 0.1 * ends_inside,
         "typical": -0.5 * moved * (not ends_inside and abs(speed) < 0.3) * _beyond(signs[SUPPORT], 0.9, 1),
         "idle": 0.3 * (1 - moved),
