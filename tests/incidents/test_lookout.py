@@ -86,6 +86,11 @@ def test_someone_who_stands_or_parks_was_left_by_nobody():
     assert incidents([walker((0, 95), (20, 95), (24, 190)), visit(19, 1)], []) == []
 
 
+def test_a_friend_who_stands_by_for_longer_is_not_blamed():
+    friend = walker((2, 10), (6, 82), (15, 82), (19, 10))
+    assert told(incidents([friend, visit(10)], [(BAG, 11, 99)])) == [("left", 2)]
+
+
 def test_a_change_that_nobody_made_is_no_incident():
     assert incidents([visit(40)], [(BAG, 11, 99)]) == []
 

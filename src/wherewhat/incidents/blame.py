@@ -20,6 +20,8 @@ SAME_BOX = 0.35
 ITSELF_SHARE = 0.35
 """A track that comes to rest on a thing of this share of its own box is that thing, like a car that parks."""
 CONTACT_SECONDS = 0.7
+BYSTANDING = 0.05
+"""Time beside the thing counts this much, against time with it in the box."""
 _GRID_POINTS, _SIZE_ROWS = 600, 6
 
 
@@ -57,13 +59,14 @@ def who_left(
         if stays and share > ITSELF_SHARE and not touching.all():
             return None
         # A box that merely follows the thing is no company for it.
-        holds = (shared_areas(passage.xyxy, thing) > 0.5 * areas(thing)) & ~fits
-        alone &= np.interp(times, seconds, holds, 0, 0) < 0.5
-        then = seconds[touching & (seconds >= earliest - SLACK_SECONDS) & (seconds <= latest + SLACK_SECONDS)]
+        held = shared_areas(passage.xyxy, thing) / areas(thing)
+        alone &= np.interp(times, seconds, (held > 0.5) & ~fits, 0, 0) < 0.5
+        near = touching & (seconds >= earliest - SLACK_SECONDS) & (seconds <= latest + SLACK_SECONDS)
+        then = seconds[near]
         carries = SHARES[0] <= share <= SHARES[1] and sizes(thing).max() <= own.max()
         lingers = len(then) > 0 and np.ptp(then) >= CONTACT_SECONDS
         if carries and lingers and not touching[seconds > then[0]].all():
-            suspects.append((len(then), number, float(np.median(then))))
+            suspects.append(((held[near] + BYSTANDING).sum(), number, float(np.median(then))))
     if not suspects or alone.mean() * np.ptp(times) < ALONE_SECONDS:
         return None
     _, number, when = max(suspects)
