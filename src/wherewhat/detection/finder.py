@@ -12,9 +12,9 @@ LEAST_MARGIN = -1.0
 MOST_PROPOSALS = 400
 
 
-def best_first(margins: np.ndarray, most: int = MOST_PROPOSALS) -> np.ndarray:
+def best_first(margins: np.ndarray) -> np.ndarray:
     """The rows that are worth proposing."""
-    return (-margins).argsort(kind="stable")[: min(np.count_nonzero(margins > LEAST_MARGIN), most)]
+    return (-margins).argsort(kind="stable")[: min(np.count_nonzero(margins > LEAST_MARGIN), MOST_PROPOSALS)]
 
 
 class Finder(ABC):

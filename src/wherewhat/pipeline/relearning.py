@@ -22,8 +22,8 @@ def improved(
     for _ in range(settings.label_rounds):
         if _share_unsteady(snapshots) < LEAST_GAIN - 1:
             break
-        earlier, later = snapshots, watch_with(learn(snapshots, rough))
-        if not later or _labelled(later) < LEAST_GAIN * _labelled(earlier):
+        later = watch_with(learn(snapshots, rough))
+        if not later or _labelled(later) < LEAST_GAIN * _labelled(snapshots):
             break
         snapshots = later
     return snapshots

@@ -1,7 +1,6 @@
 """Fitting the network's weights, in JAX. Nothing else imports it."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ import optax
 
 from wherewhat.detection.learning.patches import COUNTS, HEAT
 from wherewhat.detection.network.layers import LAYERS, forward
+from wherewhat.progress import Progress
 
 # JAX reads this when it first computes. With more threads its sums would depend on the number of cores.
 os.environ.setdefault("PJRT_NPROC", "1")
@@ -92,7 +92,7 @@ def descend(
     steps: int,
     rate: float,
     random: np.random.Generator,
-    tick: Callable[[int], None],
+    progress: Progress,
 ) -> list[np.ndarray]:
     """Weights after `steps` batches, at a rate that warms up to `rate` times RATE and dies away."""
     middle = np.array([pictures[::16, ..., 0].mean(), 0, 0], np.float32)
@@ -103,7 +103,7 @@ def descend(
         batch, wanted = _varied(pictures[rows].astype(np.float32), targets[rows].astype(np.float32), random)
         now = RATE * rate * min((step + 1) / 40, 1, 1.5 * (1 - step / steps))
         weights, state = _step(weights, state, (batch - middle) / _GREY_LEVELS, wanted, np.float32(now))
-        tick(step + 1)
+        progress("Learning", step + 1, steps)
     return _for_inputs([np.array(each) for each in weights], -middle / _GREY_LEVELS, 1 / _GREY_LEVELS)
 
 

@@ -1,7 +1,6 @@
 """Teaching the network: many hard collages, cut into patches as they are made."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -47,8 +46,4 @@ def teach(
         progress("Making lessons", len(made), len(sources))
     pictures, targets = map(np.concatenate, zip(*made, strict=True))
     start, rate = (network.weights, FOLLOWING_RATE) if network.weights else (first_weights(random), 1.0)
-    return descend(start, pictures, targets, steps, rate, random, partial(_tick, progress, steps))
-
-
-def _tick(progress: Progress, steps: int, step: int) -> None:
-    progress("Learning", step, steps)
+    return descend(start, pictures, targets, steps, rate, random, progress)
